@@ -28,7 +28,7 @@ class _Budget(NamedTuple):
     chunk_operations: int  # about five seconds' worth; counted, not timed, so that a run always batches alike
 
 
-_CPU, _GPU = _Budget(1024, 600 * 10**9), _Budget(16384, 50 * 10**12)
+_CPU, _GPU = _Budget(1152, 600 * 10**9), _Budget(16384, 50 * 10**12)
 
 
 class Subject(ABC):
@@ -178,7 +178,8 @@ class Subject(ABC):
         width = len(batch[0].ids)
         ids = self._tensor([row.ids + row.ids[-1:] * (width - len(row.ids)) for row in batch])
         spots = Spots(*self._tensor([(row, column) for row, column, _ in _reads(batch)]).T)
-        return self.logits(ids, batch, spots).float().log_softmax(-1)
+        logits = self.logits(ids, batch, spots).float().contiguous()
+        return torch.log_softmax(logits, -1, out=logits)  # in place, as this is the largest tensor of the batch
 
     def _tensor(self, values: Sequence[Sequence[int]]) -> torch.Tensor:
         return torch.tensor(values, device=self.model.device)

@@ -1,5 +1,6 @@
 """Lays readings out as rows of model input: one row a sequence, or many sequences in one prefix tree."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -38,7 +39,8 @@ def tree_rows(readings: Sequence[Reading]) -> list[Row]:
     trees: list[Row] = []
     previous: list[int] = []
     columns: list[int] = []  # where the tokens of `previous` are in the last tree
-    for sequence in sorted(plain_rows(readings), key=lambda row: row.ids):
+    # Short sequences come first, so that they fill trees of their own and do not lie as scraps between the long ones.
+    for sequence in sorted(plain_rows(readings), key=lambda row: (len(row.ids) >= _SMALL_TREE, row.ids)):
         ids = sequence.ids
         shared = _shared_length(previous, ids)
         if not trees or _better_apart(len(trees[-1].ids), shared, len(ids)):
@@ -58,14 +60,15 @@ def batches(rows: Sequence[Row], tokens: int) -> Iterator[list[Row]]:
 
     Only trees are ever padded: their mask hides the padding, which could change what any other model computes.
     """
-    batch: list[Row] = []
+    groups: list[list[Row]] = []
     for row in sorted(rows, key=lambda row: -len(row.ids)):
-        width = len(batch[0].ids) if batch else 0
-        if width * (len(batch) + 1) > tokens or len(row.ids) < (_LEAST_FILL if row.depths else 1) * width:
-            yield batch
-            batch = []
-        batch.append(row)
-    yield batch
+        if not groups or len(row.ids) < (_LEAST_FILL if row.depths else 1) * len(groups[-1][0].ids):
+            groups.append([])
+        groups[-1].append(row)
+    for group in groups:
+        # Even batches, because a last one of a row or two would run at half the rate.
+        count = math.ceil(len(group) / max(1, tokens // len(group[0].ids)))
+        yield from (group[len(group) * part // count : len(group) * (part + 1) // count] for part in range(count))
 
 
 def _shared_length(first: list[int], second: list[int]) -> int:

@@ -57,16 +57,14 @@ def test_a_batch_is_filled_across_cycles_and_scores_leave_the_device_once(tiny_f
 
 @pytest.mark.parametrize("shape", [(1, 40), (3, 7, 40), (0, 40)])
 @pytest.mark.parametrize("with_bias", [True, False])
-@pytest.mark.parametrize("gelu", [None, "none", "tanh"])
-def test_the_fast_product_is_torchs_own(shape, with_bias, gelu):
+def test_the_fast_product_is_torchs_own(shape, with_bias):
     torch.manual_seed(0)
     hidden, weight = torch.randn(*shape[:-1], 80)[..., ::2], torch.randn(40, 9000).T
     bias = torch.randn(9000) if with_bias else None
     expected = torch.nn.functional.linear(hidden, weight, bias)
-    expected = torch.nn.functional.gelu(expected, approximate=gelu) if gelu else expected
     for inference in (True, False):
         with torch.inference_mode(inference):
-            torch.testing.assert_close(linear(hidden, weight, bias, gelu), expected)
+            torch.testing.assert_close(linear(hidden, weight, bias), expected)
 
 
 def test_a_loaded_model_can_still_be_trained_and_saved(tiny_folder, tmp_path):
