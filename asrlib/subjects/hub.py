@@ -17,14 +17,12 @@ _PATIENCE_SECONDS = 5
 Loaded = TypeVar("Loaded")
 
 
-def from_checkpoint(
-    load: Callable[..., Loaded], checkpoint: Checkpoint, first_file: str = "config.json", **options: object
-) -> Loaded:
+def from_checkpoint(load: Callable[..., Loaded], checkpoint: Checkpoint, first_file: str = "config.json") -> Loaded:
     """Call a `from_pretrained`. Remote code is never run, and a failure becomes one message.
 
     The cache is tried only if it knows of `first_file`, because transformers may make do with defaults without it.
     """
-    options |= {"trust_remote_code": False, "revision": "main" if checkpoint.is_folder else checkpoint.revision}
+    options = {"trust_remote_code": False, "revision": "main" if checkpoint.is_folder else checkpoint.revision}
     with _one_message(checkpoint):
         if not checkpoint.is_folder:
             if huggingface_hub.try_to_load_from_cache(checkpoint.model, first_file, revision=checkpoint.revision):

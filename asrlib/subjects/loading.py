@@ -1,6 +1,7 @@
 """From a hub name or a folder to a subject of the right family."""
 
 import os
+from functools import partial
 
 import torch
 import transformers
@@ -42,6 +43,8 @@ def load_checkpoint(checkpoint: Checkpoint, device: str = "auto") -> Subject:
         raise UserError(f"The weights of {checkpoint.model} are made by its chapter, and are not published.")
     target = choose_device(device)
     config = from_checkpoint(transformers.AutoConfig.from_pretrained, checkpoint)
+    # A config.json may ask for tuples, or for an attention kernel that ignores our masks or is code from the hub.
+    config.return_dict, config._attn_implementation = True, None
     family, loader = _family(config, checkpoint.model)
     if checkpoint.padding and family is not XLNetSubject:
         raise UserError(f"A padding text is for XLNet alone, and {checkpoint.model} is a {family.family} model.")
@@ -52,7 +55,7 @@ def load_checkpoint(checkpoint: Checkpoint, device: str = "auto") -> Subject:
         with seeded(0):
             network = loader.from_config(config, dtype=getattr(torch, checkpoint.dtype))
     else:
-        network = _pretrained(loader, checkpoint)
+        network = _pretrained(loader, config, checkpoint)
     network = tune(network.to(target)).eval()
     if checkpoint.ablated:
         ablate(network, checkpoint.ablated_heads)
@@ -71,9 +74,11 @@ def _whole_tokenizer(model: str, **options: object) -> transformers.PreTrainedTo
     return tokenizer
 
 
-def _pretrained(loader: type[transformers.AutoModel], checkpoint: Checkpoint) -> transformers.PreTrainedModel:
-    dtype = getattr(torch, checkpoint.dtype)
-    network, report = from_checkpoint(loader.from_pretrained, checkpoint, dtype=dtype, output_loading_info=True)
+def _pretrained(
+    loader: type[transformers.AutoModel], config: transformers.PretrainedConfig, checkpoint: Checkpoint
+) -> transformers.PreTrainedModel:
+    options = {"config": config, "dtype": getattr(torch, checkpoint.dtype), "output_loading_info": True}
+    network, report = from_checkpoint(partial(loader.from_pretrained, **options), checkpoint)
     if missing := sorted(report["missing_keys"]):
         raise UserError(
             f"{checkpoint.model} lacks weights that a language model with its head needs ({', '.join(missing[:3])}"

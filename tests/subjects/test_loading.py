@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pandas as pd
@@ -50,6 +51,25 @@ def test_a_half_precision_checkpoint_loads_in_float32(copy_of):
     folder = copy_of("llama")
     transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.bfloat16).save_pretrained(folder)
     assert asrlib.load_subject(folder).model.dtype == torch.float32
+
+
+@pytest.mark.parametrize("model_type", ["gpt2", "llama", "bert"])
+@pytest.mark.parametrize(
+    "wish",
+    [
+        {"return_dict": False},
+        {"attn_implementation": "flex_attention"},
+        {"_attn_implementation": "flex_attention"},
+        {"_attn_implementation_internal": "flex_attention"},
+    ],
+    ids=str,
+)
+def test_how_a_checkpoint_wishes_to_be_run_changes_nothing(copy_of, tiny, model_type, wish):
+    file = copy_of(model_type) / "config.json"
+    file.write_text(json.dumps(json.loads(file.read_text()) | wish))
+    subject = asrlib.load_subject(file.parent, "cpu")
+    assert subject.model.config._attn_implementation == "sdpa"
+    assert asrlib.score_probes(subject, PRIMES, PROBES).equals(asrlib.score_probes(tiny(model_type), PRIMES, PROBES))
 
 
 def test_a_missing_special_token_is_named(copy_of, make_tokenizer):
