@@ -53,7 +53,8 @@ def minicons_causal(scorer: IncrementalLMScorer, sentences: Sequence[str]) -> li
 
 def minicons_masked(scorer: MaskedLMScorer, sentences: Sequence[str]) -> np.ndarray:
     ever = scorer.tokenizer.convert_tokens_to_ids("ever")
-    queries = [(sentence, "ever") for sentence in sentences]
+    # A placeholder, because minicons would take the start of "every" for the blank.
+    queries = [(sentence.replace(" ever ", " blankword "), "blankword") for sentence in sentences]
     return -np.concatenate([scorer.cloze_distribution(batch)[:, ever] for batch in in_batches(queries)]) / np.log(2)
 
 

@@ -32,7 +32,7 @@ def peak_gigabytes() -> float:
 
 def save_random_model(folder: Path, model_type: str, **sizes: int) -> Path:
     """A model with random weights, and a tokenizer whose words are w5, w6, ..."""
-    config = transformers.AutoConfig.for_model(model_type, **sizes)
+    config = transformers.AutoConfig.for_model(model_type, bos_token_id=1, eos_token_id=2, **sizes)
     kind = transformers.AutoModelForMaskedLM if model_type == "bert" else transformers.AutoModelForCausalLM
     torch.manual_seed(0)
     kind.from_config(config).save_pretrained(folder)

@@ -12,6 +12,8 @@ import numpy as np
 from measuring import peak_gigabytes, record, save_random_model, timed
 
 import asrlib
+from asrlib.experiments.cycles import CycleScorer, Run
+from asrlib.stimuli.design import Design
 
 SIZES = {"cycles": [76, 768], "rows": [1_000, 10_000, 100_000]}
 TOKENS = 2000
@@ -19,7 +21,12 @@ TOKENS = 2000
 
 def measure(folder: Path, unit: str, size: int) -> dict[str, object]:
     subject = asrlib.load_subject(folder / "model", "cpu")
+    alone = {}
     if unit == "cycles":
+        scorer = CycleScorer(subject, Run(subject.checkpoint, "corrected", Design(), seed=0, ranking=None), None)
+        for chunk in scorer.chunks(range(size)):
+            scorer.score(chunk)
+        alone = {"scorer's peak GB": peak_gigabytes()}
         work = partial(asrlib.run_priming, subject, cycles=size)
     else:
         random = np.random.default_rng(0)
@@ -35,7 +42,7 @@ def measure(folder: Path, unit: str, size: int) -> dict[str, object]:
         "seconds": seconds,
         "ms each": 1000 * seconds / size,
         "peak GB": peak_gigabytes(),
-    }
+    } | alone
 
 
 def main() -> None:

@@ -9,9 +9,7 @@
 # %% [markdown]
 # # Speed and precision
 #
-# How fast is asrlib, and what does half precision cost? `make benchmark` measures the times and writes them to
-# `book/benchmarks/`. Compare the ratios, which come from one run, and not the seconds. The
-# [manual](../book/manual/performance.md) says how the scoring works.
+# How fast is asrlib, and what does half precision cost?
 
 # %% tags=["parameters", "hide-input"]
 model = "openai-community/gpt2"  # whose half-precision error is measured
@@ -19,23 +17,37 @@ cycles = 4  # in each dtype
 seed = 0  # chooses the stimuli
 device = "auto"  # or cpu, cuda, mps
 
-# %% [markdown]
-# ## Against the original procedure, and the machine's limit
-
 # %%
 import asrlib
 from asrlib.publish import tables
-from asrlib.publish.benchmarks import benchmark_table
-from asrlib.publish.page import table
+from asrlib.publish.benchmarks import benchmark_rows, benchmark_table
+from asrlib.publish.page import say, table
 from asrlib.publish.thesis import model_name
 from asrlib.subjects.checkpoint import DTYPES
 
+speed = benchmark_rows("priming").xs("corrected", level="protocol")
+gpt2, bert = speed.loc["GPT-2"], speed.loc["BERT-base"]
+
+# %%
+say(f"""
+    **A cycle of GPT-2 is {gpt2["times as fast"]:.0f} times as fast as by the thesis's procedure, and one of BERT-base
+    {bert["times as fast"]:.1f} times.** Little is left to gain on this machine: they run at
+    {gpt2["share of torch.mm"]:.0%} and {bert["share of torch.mm"]:.0%} of its rate for one large matrix product.
+""")
+
+# %% [markdown]
+# `make benchmark` measures the times and writes them to `book/benchmarks/`. Compare the ratios, which come from one
+# run, and not the seconds. The [manual](../book/manual/performance.md) says how the scoring works.
+#
+# ## Against the original procedure, and the machine's limit
+
+# %%
 benchmark_table(
     "priming",
     "Table A",
-    "Seconds for a random/random cycle, as the median of three timings. The last columns set the work of the model's "
-    "linear layers against the rate of one large float32 product: by torch's usual call, and by the fastest that we "
-    "know.",
+    "A random/random cycle. Each value is the median of three rounds. The last columns set the work of the model's "
+    "linear layers against the rate of one large float32 product: by torch's usual call, and by the faster of that "
+    "and oneDNN's.",
 )
 
 # %% [markdown]
@@ -43,6 +55,9 @@ benchmark_table(
 # It runs one batch for each of the archive's six probabilities, after each of the three primes and once without primes.
 # A procedure with fewer primed batches would be quicker, and the ratios smaller in step. The benchmark checks that it
 # and asrlib give the same scores.
+#
+# A causal model reads the primes once for all its probes. A masked one cannot, because every token attends to the
+# probe, so BERT gains only by running each distinct input once and its head at one position.
 #
 # ## Against minicons
 
@@ -60,8 +75,8 @@ benchmark_table(
 benchmark_table(
     "scaling",
     "Table C",
-    "Time and peak memory of a whole process, with a tiny model so that the library's own work shows. The memory "
-    "includes the table that is returned.",
+    "Time and peak memory of a whole process, with a tiny model so that the library's own work shows. A run's peak "
+    "includes the table that it returns, and the scorer's does not.",
 )
 
 # %% [markdown]

@@ -1,6 +1,7 @@
 """The records that the benchmarks leave in `book/benchmarks`, as tables."""
 
 import json
+from pathlib import Path
 
 import pandas as pd
 from IPython.display import HTML
@@ -12,6 +13,7 @@ from asrlib.publish.thesis import model_name
 _FORMATS = {
     "size": "{:,}",
     "times as fast": "{:.1f}",
+    "time in products": "{:.0%}",
     "GFLOPS": "{:.0f}",
     "share of torch.mm": "{:.0%}",
     "share of fastest": "{:.0%}",
@@ -19,15 +21,22 @@ _FORMATS = {
 }
 
 
-def benchmark_table(name: str, label: str, caption: str) -> HTML:
-    """The benchmark's results with its command and hardware, or a notice if it has no record."""
-    file = paths.book_root() / "book" / "benchmarks" / f"{name}.json"
-    if not file.is_file():
-        return HTML(f'<p class="asr-notice">No run of benchmarks/{name}.py is on record, so there is no figure.</p>')
-    record = json.loads(file.read_bytes())
-    rows = pd.DataFrame(record["rows"])
+def benchmark_rows(name: str) -> pd.DataFrame:
+    rows = pd.DataFrame(json.loads(_record(name).read_bytes())["rows"])
     if "model" in rows:
         rows["model"] = rows["model"].map(model_name)
-    rows = rows.set_index(rows.select_dtypes("str").columns.tolist())
+    return rows.set_index(rows.select_dtypes("str").columns.tolist())
+
+
+def benchmark_table(name: str, label: str, caption: str) -> HTML:
+    """The benchmark's results with its command and hardware, or a notice if it has no record."""
+    if not _record(name).is_file():
+        return HTML(f'<p class="asr-notice">No run of benchmarks/{name}.py is on record, so there is no figure.</p>')
+    record = json.loads(_record(name).read_bytes())
     where = f"From “{record['command']}” on {record['hardware']}, with torch {record['versions']['torch']}."
-    return table(label, f"{caption} {where}", rows.style.format(_FORMATS, precision=2), wrap=True)
+    styled = benchmark_rows(name).style.format(_FORMATS, precision=2, na_rep="–")
+    return table(label, f"{caption} {where}", styled)
+
+
+def _record(name: str) -> Path:
+    return paths.book_root() / "book" / "benchmarks" / f"{name}.json"
