@@ -113,21 +113,20 @@ def run_chapter(
         raise UserError(f"The executed notebook's name must end in .ipynb, not {out.name!r}.")
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".") as scratch:
-        unfinished = Path(scratch) / out.name
-        nbformat.write(notebook, unfinished)
         try:
-            executed = _execute(unfinished, environment or {})
+            executed = _execute(notebook, environment or {})
         except papermill.PapermillExecutionError as error:
             if kind := _USER_ERRORS.get(error.ename):
                 raise kind(f"In the chapter {chapter.name}: {error.evalue}") from error
             raise UserError(f"The chapter {chapter.name} failed:{error}") from error
-        executed.metadata.pop("papermill")  # it names files of this machine
+        executed.metadata.pop("papermill")  # it holds the whole source again
+        unfinished = Path(scratch) / out.name
         nbformat.write(executed, unfinished)
         unfinished.replace(out)
     return out
 
 
-def _execute(notebook: Path, environment: Mapping[str, str]) -> nbformat.NotebookNode:
+def _execute(notebook: nbformat.NotebookNode, environment: Mapping[str, str]) -> nbformat.NotebookNode:
     for_kernel = {
         "JUPYTER_PREFER_ENV_PATH": "1",  # the kernel of this environment, not one that the user has installed
         "PYTHONWARNINGS": os.environ.get("PYTHONWARNINGS", "ignore:IProgress not found"),  # progress is text here
@@ -136,7 +135,7 @@ def _execute(notebook: Path, environment: Mapping[str, str]) -> nbformat.Noteboo
         # Over TCP, other users of the machine could listen in, and the kernel warns of that.
         private = {"transport": "ipc", "ip": f"{sockets}/kernel"} if os.name == "posix" else {}
         return papermill.execute_notebook(
-            notebook,
+            notebook,  # not a path, in which papermill would take {braces} for parameters
             None,
             progress_bar=False,
             stderr_file=sys.stderr,

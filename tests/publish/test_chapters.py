@@ -72,6 +72,13 @@ def test_a_mistake_inside_a_chapter_gets_one_message(tmp_path, capsys):
     assert not list(tmp_path.glob("*.ipynb"))
 
 
+def test_a_chapter_is_written_to_a_folder_of_any_name(small_book, tmp_path):
+    small_book("print('count is', count)")
+    out = tmp_path / "run {1} é" / "out.ipynb"
+    assert main(["chapter", "only", "--out", str(out)]) == 0
+    assert nbformat.read(out, 4).cells[-1].outputs[0].text == "count is 3\n"
+
+
 def test_parameters_change_the_page_and_only_missing_cycles_are_scored(tiny_folder, tmp_path):
     first, second = tmp_path / "first.ipynb", tmp_path / "second.ipynb"
     chosen = options(model=tiny_folder("gpt2"), cycles=1, protocols="corrected")
