@@ -104,10 +104,9 @@ def _styles(data: pd.DataFrame, group: str) -> tuple[object, object]:
     if not group:
         return alt.ColorValue(BLUE), alt.ShapeValue("circle")
     domain = _order(data, group)
-    legend = alt.Legend(columns=4)
     return (
-        alt.Color(f"{group}:N", title=None, legend=legend, scale=alt.Scale(domain=domain, range=COLORS)),
-        alt.Shape(f"{group}:N", title=None, legend=legend, scale=alt.Scale(domain=domain, range=SHAPES)),
+        alt.Color(f"{group}:N", title=None, scale=alt.Scale(domain=domain, range=COLORS)),
+        alt.Shape(f"{group}:N", title=None, scale=alt.Scale(domain=domain, range=SHAPES)),
     )
 
 

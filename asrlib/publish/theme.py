@@ -20,7 +20,7 @@ def _theme() -> dict[str, object]:
             "view": {"stroke": "#cccccc"},
             "axis": labels | {"titleFontWeight": "normal", "gridColor": "#eeeeee", "labelLimit": 260},
             "header": labels | {"labelFontWeight": "bold", "labelPadding": 4, "labelLimit": 400},
-            "legend": labels | {"orient": "bottom", "title": None, "labelLimit": 260},
+            "legend": labels | {"orient": "bottom", "columns": 4, "title": None, "labelLimit": 260},
             "point": {"filled": True, "size": 60, "opacity": 1},
             "facet": {"spacing": 12},
         }

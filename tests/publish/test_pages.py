@@ -22,6 +22,7 @@ def test_a_page_is_small_draws_its_charts_and_fits_a_phone(visit, name):
     page = visit(path, width=390)
     assert page.locator(".asr-chart:has(.role-mark > *)").count() == path.read_text().count('class="asr-chart"')
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert all(svg.evaluate("svg => svg.width.baseVal.value") < 430 for svg in page.locator(".asr-chart > svg").all())
     if name.startswith("chapters/"):
         notebook = page.locator("a.btn-download-source-button").get_attribute("href")
         assert notebook.endswith(".ipynb")
