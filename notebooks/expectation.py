@@ -21,11 +21,11 @@ import pandas as pd
 
 from asrlib.errors import check_choice
 from asrlib.publish import charts
-from asrlib.publish.page import figure, notice_unless
+from asrlib.publish.page import figure, notice_if_changed
 from asrlib.stimuli.patterns import PATTERNS
 
 check_choice("prime", prime, PATTERNS)
-notice_unless((prime, consistent_ratio, sameness_ratio) == ("ABB", 10, 2))
+notice_if_changed("expectation", globals())
 ratios = dict.fromkeys(PATTERNS, sameness_ratio) | {prime: consistent_ratio, "ABC": 1.0}
 figure(
     "Figure 5.1",

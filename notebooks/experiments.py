@@ -26,11 +26,10 @@ import asrlib
 from asrlib.experiments.readout import example_cycle, model_inputs, spelt
 from asrlib.experiments.replication import archive_statistics
 from asrlib.publish import tables
-from asrlib.publish.page import code, notice_unless, say, table
+from asrlib.publish.page import code, notice_if_changed, say, table
 from asrlib.publish.thesis import NAMES, model_name, whose_values, worked_example
-from asrlib.stimuli.archive import MODELS
 
-notice_unless((model, second_model, seed) == (MODELS["bert"], MODELS["gpt2"], 1))
+notice_if_changed("experiments", globals())
 subject = asrlib.load_subject(model, device)
 second_subject = asrlib.load_subject(second_model, device)
 

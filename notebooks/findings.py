@@ -70,3 +70,7 @@ say(
 #   [heads behind the effect](mechanism.ipynb), and [teaching the rule](pretraining.ipynb).
 # - **To try your own model, sentences or corpus**, follow a [walk-through](../book/manual/walkthroughs.md). Every
 #   number about our results is computed by the page that shows it.
+#
+# ## Things to try
+#
+# - This page from other stimuli: `asrlib chapter findings -p seed 1 -p max_cycles 4`.

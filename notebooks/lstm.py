@@ -77,7 +77,8 @@ losses = curve[curve["step"] > 0].rename(columns=names).melt("step", list(names.
 figure(
     "Figure A",
     f"The stand-in's learning curve. The held-out text is {end['tokens_held_out']:,.0f} tokens from the last "
-    f"{HELD_OUT:.0%} of the corpus. Perplexity is 2 to the power of the loss.",
+    f"{HELD_OUT:.0%} of the corpus. The training loss is the mean since the point before, so it lags behind. "
+    "Perplexity is 2 to the power of the loss.",
     plots.curves(losses, "step", x_axis="training step", axis="loss (bits a token)", group="text", zero=False),
 )
 

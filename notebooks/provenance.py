@@ -34,10 +34,9 @@ from pathlib import Path
 
 from asrlib.paths import stores_to_read
 from asrlib.publish.page import say, table
-from asrlib.publish.run_list import machine_list, run_list
+from asrlib.publish.run_list import runs_and_machines
 
-folder = Path(store) if store else stores_to_read()[0]
-runs, machines = run_list(folder), machine_list(folder)
+runs, machines = runs_and_machines(Path(store) if store else stores_to_read()[0])
 
 # %%
 say(f"""

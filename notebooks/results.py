@@ -142,7 +142,7 @@ if main_setting.endswith("/random"):
     say(
         f"A stricter test drops the normalization and asks which pattern the model bets on. {verdicts.preference(main)}"
     )
-    caption = "How often each pattern is the most probable of the three, in percent, with 95% intervals."
+    caption = "How often each column's pattern is the most probable of the three, in percent, with 95% intervals."
     display(table("Table C", caption, tables.choice_table(main)))
 
 # %% [markdown]

@@ -95,8 +95,8 @@ gains = {
 }
 table(
     "Table B",
-    "The mean log₂ normalized probability of each probe after ABC primes, and how many bits the other primes add to "
-    "it, with 95% intervals. Consistent cells are shaded.",
+    "The mean log₂ normalized probability of each column's probe after ABC primes, and how many bits the other primes "
+    "add to it, with 95% intervals. Consistent cells are shaded.",
     tables.cell_table(gains, "design"),
 )
 

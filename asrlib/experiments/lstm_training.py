@@ -13,7 +13,7 @@ import pandas as pd
 
 from asrlib import paths
 from asrlib.errors import MissingInputError, UserError, positive_number, whole_number
-from asrlib.experiments.kept_tables import keep_table, kept_table
+from asrlib.experiments.kept_tables import kept_table
 from asrlib.experiments.sources import Source
 from asrlib.stimuli.vocabulary import fingerprint
 from asrlib.subjects.checkpoint import Checkpoint
@@ -58,15 +58,11 @@ class TrainedLSTM:
         self.lines = read_corpus(corpus, config) if corpus else []
         self.parameters = asdict(recipe) | {"corpus": corpus_fingerprint(self.lines) if corpus else ELTEC}
         self.checkpoint = Checkpoint(_NAME, fingerprint(self.parameters), origin="trained")
-        self.source = Source(self.checkpoint, lambda: self.subject)
+        self.source = Source(self.checkpoint, lambda: self._trained[0])
 
     def curve(self) -> pd.DataFrame:
         """By `step`, the bits a token on training and held-out text, and those of a unigram model."""
-        return kept_table(_NAME, self.parameters, lambda: self._trained[1])
-
-    @property
-    def subject(self) -> Subject:
-        return self._trained[0]
+        return kept_table(_NAME, self.parameters, lambda: self._trained[1], self.device)
 
     @cached_property
     def _trained(self) -> tuple[Subject, pd.DataFrame]:
@@ -88,9 +84,7 @@ class TrainedLSTM:
         network = LSTMLanguageModel(len(tokenizer), self.recipe.width, self.recipe.layers)
         network.load_state_dict(saved["weights"])
         network = network.to(choose_device(self.device)).eval()
-        curve = pd.DataFrame(saved["curve"])
-        keep_table(_NAME, self.parameters, curve, str(network.device))
-        return CausalSubject(network, tokenizer, self.checkpoint), curve
+        return CausalSubject(network, tokenizer, self.checkpoint), pd.DataFrame(saved["curve"])
 
     def _train(self) -> dict[str, object]:
         import torch

@@ -49,6 +49,7 @@ def learning_curves(recipe: Recipe, training_seeds: int, device: str = "auto") -
             "pre-pre-training",
             asdict(recipe) | {"ruled": training == RULE, "training_seed": seed},
             partial(_learn, recipe, training == RULE, seed, device),
+            device,
         ).assign(training=training, training_seed=seed)
         for seed in range(whole_number("training_seeds", training_seeds, 1, 100))
         for training in (RULE, NO_RULE)

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from asrlib.experiments.sources import Source
 from asrlib.experiments.store import Store, StoredRun, stores_for
-from asrlib.experiments.workers import Crew, Scorer, Worker
+from asrlib.experiments.workers import Crew, Scored, Scorer, Worker
 from asrlib.stimuli.vocabulary import fingerprint
 from asrlib.subjects.checkpoint import Checkpoint
 
@@ -88,9 +88,7 @@ def _crew(
     return cluster(scheduler, source, make_scorer)
 
 
-def _with_progress(
-    crew: Crew, units: Sequence[int], label: str, unit: str
-) -> Iterator[tuple[pd.DataFrame, Mapping[str, Any]]]:
+def _with_progress(crew: Crew, units: Sequence[int], label: str, unit: str) -> Iterator[Scored]:
     if not units:
         return
     with tqdm(total=len(units), desc=label, unit=unit, leave=None) as progress:

@@ -53,7 +53,7 @@ class StoredRun:
         return manifest
 
     def cycles(self) -> int:
-        return sum(block.get("cycles", 0) for block in self.manifest()["blocks"].values())
+        return unit_count(self.manifest(), "cycle")
 
     def read(self) -> pd.DataFrame:
         with self._lock():
@@ -116,6 +116,10 @@ class StoredRun:
             f"{self.folder / name} is missing, cut short or altered. Restore it, or delete its folder to score "
             "that run again."
         )
+
+
+def unit_count(manifest: Mapping[str, Any], unit: str) -> int:
+    return sum(block.get(f"{unit}s", 0) for block in manifest["blocks"].values())
 
 
 def stored_runs(store: Path, experiment: str | None = None) -> list[StoredRun]:

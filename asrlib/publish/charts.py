@@ -5,7 +5,7 @@ import pandas as pd
 
 from asrlib.analysis.effects import OVERALL, RULE
 from asrlib.publish.theme import BLUE, EFFECT_AXIS, GREEN, GREY, ORANGE, interval_layers, selector, with_ends, zero_line
-from asrlib.publish.thesis import SOURCES, VARIED
+from asrlib.publish.thesis import ALL_SOURCES
 from asrlib.stimuli.design import SETTINGS
 
 _STATISTICS = {"bits": "mean of the logarithms, with 95% interval", "log2_median": "median", "log2_mean": "mean"}
@@ -104,7 +104,7 @@ def _fit_channels() -> tuple[alt.Color, alt.Shape]:
 
 def _source_channels(data: pd.DataFrame) -> tuple[alt.Color, alt.Shape, alt.YOffset]:
     styles = zip(
-        [*SOURCES.values(), VARIED],
+        ALL_SOURCES.values(),
         [GREY, ORANGE, BLUE, GREEN],
         ["square", "triangle-up", "circle", "diamond"],
         strict=True,

@@ -6,13 +6,12 @@ from functools import cached_property
 import pandas as pd
 
 from asrlib.analysis.contrasts import by_item
-from asrlib.analysis.effects import effect_breakdown
 from asrlib.analysis.intervals import Interval
 from asrlib.experiments.priming import run_priming
 from asrlib.experiments.surprisal import score_sentences
 from asrlib.experiments.survey import Survey, thesis_surveys
 from asrlib.publish.page import plain
-from asrlib.publish.thesis import VARIED, effect_rows, gather_effects, model_name, pick
+from asrlib.publish.thesis import ALL_SOURCES, effect_rows, gather_effects, model_name, pick
 from asrlib.stimuli.npi import own_sentences
 
 _VARIED_CYCLES = {"gpt2": 128, "bert": 32}  # as in the chapter on variety
@@ -43,14 +42,12 @@ class Headline:
 
     @cached_property
     def effects(self) -> pd.DataFrame:
-        varied = effect_rows(self.varied, model_name(self.survey.model), "random/random", VARIED)
+        varied = effect_rows(self.varied, model_name(self.survey.model), "random/random", ALL_SOURCES["varied"])
         return pd.concat([gather_effects({self.thesis_model: self.survey}), pd.DataFrame(varied)], ignore_index=True)
 
     def effect(self, setting: str = "random/random", source: str = "corrected") -> dict[str, Interval]:
-        """By part. `source` is "published", a protocol, or "varied" for the corrected protocol with varied primes."""
-        if source == "varied":
-            return effect_breakdown(self.varied)
-        return pick(self.effects, None, setting, source)
+        """By part. `source` is a protocol, or "varied" for the corrected protocol with varied primes."""
+        return pick(self.effects, model_name(self.survey.model), setting, source)
 
     def npi(self, items: int) -> pd.DataFrame:
         return by_item(score_sentences(self.survey.model, own_sentences(items), device=self.device))

@@ -43,7 +43,7 @@ def notice(text: str) -> None:
     display(HTML(f'<p class="asr-notice">{escape(text)}</p>'))
 
 
-def notice_unless(as_published: bool) -> None:
+def _notice_unless(as_published: bool) -> None:
     if not as_published:
         notice(
             "This page was executed with other parameters than the published ones. Its numbers, figures and verdicts "
@@ -53,12 +53,12 @@ def notice_unless(as_published: bool) -> None:
 
 def notice_if_changed(notebook: str, values: Mapping[str, object]) -> None:
     """Say so if the notebook's `globals()` do not hold its own defaults."""
-    notice_unless(all(values[name] == own.value for name, own in declared(notebook).items() if name != "device"))
+    _notice_unless(all(values[name] == own.value for name, own in declared(notebook).items() if name != "device"))
 
 
 def notices_for(*surveys: Survey) -> None:
     """Say where these runs are not the published ones, and why any are missing."""
-    notice_unless(all(survey.as_published for survey in surveys))
+    _notice_unless(all(survey.as_published for survey in surveys))
     if reason := next((survey.left_out for survey in surveys if survey.left_out), ""):
         notice(f"The seen settings are left out. {reason}")
 

@@ -9,35 +9,24 @@ from asrlib.errors import UserError
 from asrlib.experiments.cycles import Run
 from asrlib.experiments.runs import without_defaults
 from asrlib.experiments.sentence_rows import SentenceRun
-from asrlib.experiments.store import stored_runs
+from asrlib.experiments.store import stored_runs, unit_count
 from asrlib.publish.thesis import model_name
 
 
-def run_list(store: Path) -> pd.DataFrame:
-    machines = _machines(store)
+def runs_and_machines(store: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row a run, and a row for each machine that the runs name by number."""
+    if not (manifests := [stored.manifest() for stored in stored_runs(store)]):
+        raise UserError(f"There is no stored run in {store}.")
+    machines = list(dict.fromkeys(_machine(scorer) for manifest in manifests for scorer in manifest["scored_with"]))
     rows = []
-    for manifest in _manifests(store):
+    for manifest in manifests:
         used = sorted({machines.index(_machine(scorer)) + 1 for scorer in manifest["scored_with"]})
         rows.append(_describe(manifest) | {"machine": ", ".join(map(str, used))})
     columns = ["model", "revision", "run", "options", "seed", "cycles", "machine"]
     table = pd.DataFrame(rows, columns=columns).fillna({"revision": ""})
     table["model"] += table.pop("revision").map(lambda revision: f" @ {revision}" if revision else "")
-    return table.sort_values(["model", "options", "run"]).set_index("model")
-
-
-def machine_list(store: Path) -> pd.DataFrame:
-    machines = _machines(store)
-    return pd.DataFrame(machines, index=range(1, len(machines) + 1), columns=["hardware", "versions"])
-
-
-def _manifests(store: Path) -> list[dict[str, Any]]:
-    if not (runs := stored_runs(store)):
-        raise UserError(f"There is no stored run in {store}.")
-    return [stored.manifest() for stored in runs]
-
-
-def _machines(store: Path) -> list[tuple[str, str]]:
-    return list(dict.fromkeys(_machine(each) for manifest in _manifests(store) for each in manifest["scored_with"]))
+    numbered = pd.DataFrame(machines, index=range(1, len(machines) + 1), columns=["hardware", "versions"])
+    return table.sort_values(["model", "options", "run"]).set_index("model"), numbered
 
 
 def _machine(scorer: dict[str, Any]) -> tuple[str, str]:
@@ -47,12 +36,11 @@ def _machine(scorer: dict[str, Any]) -> tuple[str, str]:
 def _describe(manifest: dict[str, Any]) -> dict[str, object]:
     if manifest["experiment"] == Run.experiment:
         run = Run.from_manifest(manifest)
-        cycles = sum(block["cycles"] for block in manifest["blocks"].values())
-        own: dict[str, object] = {"run": run.label, "seed": run.seed, "cycles": cycles}
+        own: dict[str, object] = {"run": run.label, "seed": run.seed, "cycles": unit_count(manifest, run.unit)}
         checkpoint, options = run.checkpoint, without_defaults(run.design)
     elif manifest["experiment"] == SentenceRun.experiment:
         sentences = SentenceRun.from_manifest(manifest)
-        own = {"run": f"surprisal of {sum(block['rows'] for block in manifest['blocks'].values()):,} sentences"}
+        own = {"run": f"surprisal of {unit_count(manifest, sentences.unit):,} sentences"}
         checkpoint, options = sentences.checkpoint, without_defaults(sentences)
     else:
         numbers = {name: value for name, value in manifest["run"].items() if not isinstance(value, dict)}

@@ -100,7 +100,7 @@ def cell_table(cells: Mapping[tuple[str, str, str], Interval], run: str) -> Styl
     table = texts.unstack().reindex(texts.index.droplevel("probe").unique())
     primes = table.index.get_level_values("primes")
     classes = table.apply(lambda probe: np.where((primes == probe.name) & (primes != "ABC"), "asr-consistent", ""))
-    return table.style.set_td_classes(classes)
+    return table.rename_axis(columns=None).style.set_td_classes(classes)
 
 
 def ablation_table(intact: pd.DataFrame, ablated: Mapping[tuple[str, str, str], pd.DataFrame]) -> pd.DataFrame:
@@ -145,7 +145,7 @@ def choice_table(scores: pd.DataFrame) -> Styler:
     shares = 100 * choice_shares(scores)
     table = pd.Series({cell: str(t_interval(shares[cell])) for cell in shares}).unstack()
     classes = table.apply(lambda column: np.where(column.index == column.name, "asr-consistent", ""))
-    return table.rename_axis(index="primes", columns="choice").style.set_td_classes(classes)
+    return table.rename_axis(index="primes", columns=None).style.set_td_classes(classes)
 
 
 def replay_table(replay: pd.DataFrame) -> Styler:

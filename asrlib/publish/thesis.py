@@ -20,7 +20,7 @@ from asrlib.stimuli.archive import MODELS
 
 PUBLISHED = "published"
 SOURCES = {PUBLISHED: PUBLISHED, "thesis": "ours, thesis protocol", "corrected": "ours, corrected"}
-VARIED = "ours, corrected, varied primes"
+ALL_SOURCES = SOURCES | {"varied": "ours, corrected, varied primes"}
 NAMES = {"bert": "BERT-large", "xlnet": "XLNet-large", "gpt2": "GPT-2"}
 PUBLISHED_CYCLES = 768
 _USUAL_NAMES = {hub_name: NAMES[short] for short, hub_name in MODELS.items()} | {
@@ -116,8 +116,7 @@ def intervals(effects: pd.DataFrame) -> list[Interval]:
     return [Interval(*values) for values in effects[list(Interval._fields)].itertuples(index=False)]
 
 
-def pick(effects: pd.DataFrame, model: str | None, setting: str, source: str = "corrected") -> dict[str, Interval]:
-    """One run's effects by part. `source` is "published" or a protocol. A part that was not measured is empty."""
-    rows = effects[(effects["setting"] == setting) & (effects["source"] == SOURCES[source])]
-    rows = rows if model is None else rows[rows["model"] == model]
+def pick(effects: pd.DataFrame, model: str, setting: str, source: str = "corrected") -> dict[str, Interval]:
+    """One run's effects by part. `source` is a key of `ALL_SOURCES`. A part that was not measured is empty."""
+    rows = effects[(effects[["model", "setting", "source"]] == (model, setting, ALL_SOURCES[source])).all(axis=1)]
     return defaultdict(lambda: t_interval([]), zip(rows["part"], intervals(rows), strict=True))
