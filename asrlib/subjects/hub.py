@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
+from unittest.mock import patch
 
 import huggingface_hub
 import transformers
@@ -26,7 +27,9 @@ def from_checkpoint(load: Callable[..., Loaded], checkpoint: Checkpoint, first_f
     with _one_message(checkpoint):
         if not checkpoint.is_folder:
             if huggingface_hub.try_to_load_from_cache(checkpoint.model, first_file, revision=checkpoint.revision):
-                with suppress(Exception):  # the other files may be missing, and each loader fails in its own way
+                # The other files may be missing, and each loader fails in its own way. Offline, because even a local
+                # load would wait for the client's telemetry.
+                with suppress(Exception), patch.object(huggingface_hub.constants, "HF_HUB_OFFLINE", True):
                     return load(checkpoint.model, local_files_only=True, **options)
             _ask_hub(checkpoint)
         return load(checkpoint.model, **options)

@@ -34,7 +34,6 @@ def hub(monkeypatch, tmp_path, tiny_folder):
     monkeypatch.setattr(constants, "ENDPOINT", address)
     monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}")
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)  # or the client makes a request of its own
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     cached = tmp_path / "cache" / "models--lab--tiny"
     (cached / "refs").mkdir(parents=True)
@@ -56,7 +55,8 @@ def test_cached_revisions_load_without_a_request_and_keep_their_scores_apart(hub
 
 @pytest.mark.parametrize(("status", "message"), [(None, "hub cannot be reached"), (404, "HTTP 404")])
 @pytest.mark.parametrize(("model", "revision"), [("lab/absent", "main"), ("lab/tiny", "step2")])
-def test_a_missing_model_is_named_after_one_request(hub, status, message, model, revision):
+def test_a_missing_model_is_named_after_one_request(hub, monkeypatch, status, message, model, revision):
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)  # or the client makes a request of its own
     hub.status = status
     with pytest.raises(UserError, match=f"{model}.*{message}"):
         asrlib.load_subject(model, revision=revision)
