@@ -4,7 +4,7 @@
 findings:
   quick:
     bert_model: &small_bert distilbert/distilbert-base-uncased
-    max_cycles: 2
+    max_cycles: 4
     items: 12
 experiments:
   quick: { model: *small_bert }
@@ -20,14 +20,14 @@ results-bert:
     seen_cycles: 12
     thesis_cycles: 16
     thesis_for_seen: false
-  quick: { model: *small_bert, cycles: 2 }
+  quick: { model: *small_bert, cycles: 4 }
 results-xlnet:
 results-gpt2:
   notebook: results
   title: 5.3 Results for GPT-2
-  quick: { cycles: 2 }
+  quick: { cycles: 4 }
 replication:
-  quick: &thesis { bert_model: *small_bert, max_cycles: 2 }
+  quick: &thesis { bert_model: *small_bert, max_cycles: 4 }
 discussion:
   quick: *thesis
 conclusion:
@@ -43,17 +43,17 @@ npi-outside:
 your-sentences:
   quick: { model: *small_gpt2 }
 variety:
-  quick: { model: *small_gpt2, second_model: *small_bert, cycles: 4, side_cycles: 2, prime_counts: [1, 4, 16] }
+  quick: { model: *small_gpt2, second_model: *small_bert, cycles: 4, side_cycles: 4, prime_counts: [1, 4, 16] }
 models:
   quick:
     causal_models: [*small_gpt2, EleutherAI/pythia-70m]
     masked_models: [*small_bert]
     causal_cycles: 4
-    masked_cycles: 2
+    masked_cycles: 4
 controls:
   quick: { model: *small_gpt2, second_model: EleutherAI/pythia-70m, cycles: 4, model_cycles: 8, second_cycles: 8 }
 mechanism:
-  quick: { model: *small_gpt2, sequences: 4, heads: 2, random_draws: 1, cycles: 2 }
+  quick: { model: *small_gpt2, sequences: 4, heads: 2, random_draws: 1, cycles: 4 }
 pretraining:
   quick: { steps: 100, training_seeds: 1, tests: 2, cycles: 4 }
 lstm:

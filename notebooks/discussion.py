@@ -70,7 +70,7 @@ say("\n".join(f"- **{model.name}.** {verdicts.inequality_count(model.main)}" for
 # So by that criterion the conclusion stands. But the criterion mixes two things. Whatever their pattern, primes help
 # some kinds of probe more than others. In both models AAB gains least after every kind of prime (Figures 5.4 and
 # 5.16), which reverses its three inequalities. A sensitivity to the rule shows in the inequalities only if it
-# outweighs such differences. The consistency effect removes them.
+# outweighs such differences. The {term}`consistency effect` removes them.
 
 # %%
 overall = bert.effect()["overall"]
@@ -113,7 +113,9 @@ say(
     {gpt2.effect("seen/seen")["overall"]} bits to {gpt2.effect("seen/seen")[UNSHARED]}, and
     {bert.name}'s from {bert.effect("seen/seen")["overall"]} to
     {bert.effect("seen/seen")[UNSHARED]}. Nor need GPT-2's shift there be a rule.
-    {verdicts.rule(gpt2.effect("seen/seen"))}""",
+    {verdicts.rule(gpt2.effect("seen/seen"))}"""
+    if gpt2.effect("seen/seen")[UNSHARED].cycles and bert.effect("seen/seen")[UNSHARED].cycles
+    else "",
 )
 
 # %% [markdown]

@@ -37,9 +37,9 @@ second_subject = asrlib.load_subject(second_model, device)
 # ## 4.1 Foundations
 #
 # {cite:t}`marcus1999` played infants syllable triples of one pattern, and then new triples that kept or broke it.
-# {cite:t}`thoma2022` replaces syllables by the tokens of a model's vocabulary, the silence between triples by a full
-# stop, and looking time by probability. The triples heard first are the **primes**, and the test triples are the
-# **probes**. Nothing is trained: whatever the model learns, it learns within one input.
+# {cite:t}`thoma2022` replaces syllables by the {term}`tokens <token>` of a model's vocabulary, the silence between
+# triples by a full stop, and looking time by probability. The triples heard first are the **primes**, and the test
+# triples are the **probes**. Nothing is trained: whatever the model learns, it learns within one input.
 #
 # ```{image} ../book/figures/experiment.svg
 # :alt: After ABA primes, an infant looks longer at a new ABB triple, and a model finds a new ABA triple more probable.
@@ -93,12 +93,12 @@ second_subject = asrlib.load_subject(second_model, device)
 cycle = example_cycle(subject, seed)
 rows = {
     pattern: {
-        "first three primes": " . ".join(spelt(subject, prime) for prime in cycle.primes.get(pattern, [])[:3]) or None,
+        "primes": " . ".join(spelt(subject, prime) for prime in dict.fromkeys(cycle.primes.get(pattern, []))) or None,
         "first probe": spelt(subject, probes[0]),
     }
     for pattern, probes in cycle.probes.items()
 }
-table("Table A", f"The start of a cycle for {model_name(model)}, seed {seed}.", pd.DataFrame(rows).T, wrap=True)
+table("Table A", f"A cycle's four primes for {model_name(model)}, seed {seed}.", pd.DataFrame(rows).T, wrap=True)
 
 # %% [markdown]
 # The thesis draws from the whole vocabulary. We leave out reserved slots such as BERT's `[unused7]`, whose embeddings
@@ -143,7 +143,8 @@ inputs = {model_name(each.checkpoint.model): model_inputs(each, seed) for each i
 table(
     "Table C",
     "What each protocol feeds the model for the second and third token of an ABA probe, with one prime in place of "
-    "sixteen. The output is read at the token in ⟦double brackets⟧. The baseline is the same input without the primes.",
+    "sixteen. The output is read at the token in ⟦double brackets⟧. The baseline is the same input without the primes. "
+    "A token that holds only part of a character shows as \N{REPLACEMENT CHARACTER}.",
     pd.concat(inputs, names=["model"]),
     wrap=True,
 )

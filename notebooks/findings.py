@@ -36,7 +36,7 @@ gpt2, bert = headlines(bert_model, max_cycles, seed, device)
 figure(
     "Figure A",
     "How much more probable a tri-gram of new tokens becomes when the primes have its pattern, with 95% intervals over "
-    "cycles. One bit is a factor of two. The right panel is the contrast that mere copying cannot produce. "
+    "cycles. One bit is a factor of two. The second panel is the contrast that mere copying cannot produce. "
     "“Published” is computed from the thesis's raw data.",
     charts.effects_by_model(pd.concat([gpt2.effects, bert.effects]).query("setting == 'random/random'")),
 )
@@ -65,6 +65,7 @@ say(
 # - **To compare with the thesis**, read chapters 1 to 7, which follow its outline. Figures and tables that have a
 #   counterpart there carry its numbers. Our additions have letters.
 # - **To see what was checked and corrected**, read the [replication](replication.ipynb).
+# - **For the terms**, such as {term}`bit`, {term}`cycle` and {term}`protocol`, see the [glossary](../book/glossary.md).
 # - **For negative polarity**, start with [licensing](npi-licensing.ipynb).
 # - **For what is new**, see [variety](variety.ipynb), [eight models](models.ipynb), the
 #   [heads behind the effect](mechanism.ipynb), and [teaching the rule](pretraining.ipynb).

@@ -11,7 +11,8 @@
 #
 # The thesis proposes to look for sameness in a model's attention (§6). Two kinds of head are known to react to
 # repetition. A *duplicate-token head* looks from a token back to its earlier occurrence. An *induction head* looks at
-# what followed that occurrence {cite:p}`olsson2022`. If the effect passes through them, it should go when they do.
+# what followed that occurrence {cite:p}`olsson2022`. If the {term}`consistency effect` passes through them, it should
+# go when they do.
 
 # %% tags=["parameters", "hide-input"]
 model = "openai-community/gpt2"  # a causal model: a hub name or a folder
@@ -64,8 +65,8 @@ say(
 marked = attention.assign(chosen=[(layer, head) in chosen[kind] for kind, layer, head, _ in attention.to_numpy()])
 figure(
     "Figure A",
-    "The share of each head's attention that goes to the earlier occurrence of the present token (left), or to the "
-    "token after it (right), in a random sequence shown twice. Dots mark the heads that are taken out.",
+    "The share of each head's attention that goes to the earlier occurrence of the present token, and the share that "
+    "goes to the token after it, in a random sequence shown twice. Dots mark the heads that we take out.",
     plots.heat_map(marked, "head", "layer", value="score", legend="share of attention", panel="kind"),
 )
 
@@ -91,16 +92,15 @@ table(
     "The share of the effect that goes, cycle by cycle, with 95% intervals by the delta method. A negative share is a "
     "gain. Heads are written as layer.head, counted from 0.",
     tables.ablation_table(intact, ablated),
-    wrap=True,
 )
 
 # %%
 worst = {kind: max((key for key in lost if key[0] == kind), key=lambda key: lost[key].mean) for kind in chosen}
 specific = [kind for kind in chosen if worst[kind] == (kind, FOUND)]
 say(f"""
-    The loss is larger than for every random set with: {verdicts.listed(specific)}. It is not with:
-    {verdicts.listed([kind for kind in chosen if kind not in specific])}. Where a random set does as much harm, the
-    ablation does not show that attention to repetition is what mattered.
+    Of these {len(chosen)} sets, {len(specific)} cost more than each of their random
+    counterparts{f" ({verdicts.listed(specific)})" if specific else ""}. Where a random set does as much harm,
+    the ablation does not show that attention to repetition is what mattered.
 """)
 
 # %% [markdown]

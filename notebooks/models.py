@@ -61,7 +61,7 @@ say(
 # %%
 figure(
     "Figure A",
-    "The consistency effect of each model, with 95% intervals over cycles. Causal models come first. The right panel "
+    "The consistency effect of each model, with 95% intervals over cycles. Causal models come first. The second panel "
     "is the contrast that mere copying cannot produce.",
     plots.forest(plots.headline_parts(effects, "model", "primes"), "model", group="primes", panel="part"),
 )
@@ -85,6 +85,6 @@ table("Table A", f"The same runs in numbers, in bits. {tables.SUMMARY_KEY}", tab
 #
 # ## Things to try
 #
-# - Add a model by adding its name: `asrlib chapter models -p causal_models openai-community/gpt2-medium`.
+# - Another model: `asrlib chapter models -p causal_models openai-community/gpt2-medium`.
 # - Follow one model through its training: `asrlib priming --model EleutherAI/pythia-160m --revision step1000
 #   --prime-design varied`.

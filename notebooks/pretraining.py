@@ -53,8 +53,9 @@ say(
 )
 
 # %% [markdown]
-# The tokens are nonsense syllables. No two tokens that stand together in a tested prime or probe ever stand together in
-# training, so every tested tri-gram is new. The recipe was fixed after one trial run, of which we saw the loss alone.
+# The tokens are nonsense syllables. No two tokens that stand together in a tested {term}`prime` or {term}`probe` ever
+# stand together in training, so every tested tri-gram is new. The recipe was fixed after one trial run, of which we
+# saw the loss alone.
 
 # %%
 keys = ["training", "training_seed", "prime_design", "step"]

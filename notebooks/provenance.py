@@ -9,7 +9,8 @@
 # %% [markdown]
 # # Where each number comes from
 #
-# Which runs stand behind this book, and which of its numbers are other people's?
+# Which runs stand behind this book, and which of its numbers are other people's? The first table names
+# theirs. Every other result comes from the runs below it.
 #
 # ## Published numbers that we did not rerun
 #

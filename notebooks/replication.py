@@ -70,13 +70,14 @@ table(
 # %% [markdown]
 # ## The probabilities, from the stimuli
 #
-# We took the first archived cycle of every setting and scored it under the thesis protocol, on today's checkpoints.
+# We took the first archived {term}`cycle` of every {term}`setting` and scored it under the thesis {term}`protocol`, on
+# today's checkpoints.
 
 # %%
 table(
     "Table B",
     "The largest difference in bits between a log-probability of ours and the archive's. The first comparison pairs "
-    "the factors as the archive does. The second does not, and shows the fourth finding below.",
+    "the factors as the archive does. The second gives each ABB probe its own, and shows the fourth finding below.",
     tables.replay_table(replay),
 )
 

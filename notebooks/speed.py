@@ -21,18 +21,23 @@ device = "auto"  # or cpu, cuda, mps
 import asrlib
 from asrlib.publish import tables
 from asrlib.publish.benchmarks import benchmark_rows, benchmark_table
-from asrlib.publish.page import say, table
+from asrlib.publish.page import plain, say, table
 from asrlib.publish.thesis import model_name
 from asrlib.subjects.checkpoint import DTYPES
 
 speed = benchmark_rows("priming").xs("corrected", level="protocol")
 gpt2, bert = speed.loc["GPT-2"], speed.loc["BERT-base"]
+runs = {dtype: asrlib.run_priming(model, cycles=cycles, seed=seed, dtype=dtype, device=device) for dtype in DTYPES}
+errors = tables.dtype_table(runs)
+mean_error = errors.data.iloc[:, 0]
 
 # %%
 say(f"""
     **A cycle of GPT-2 is {gpt2["times as fast"]:.0f} times as fast as by the thesis's procedure, and one of BERT-base
     {bert["times as fast"]:.1f} times.** Little is left to gain on this machine: they run at
-    {gpt2["share of torch.mm"]:.0%} and {bert["share of torch.mm"]:.0%} of its rate for one large matrix product.
+    {gpt2["share of torch.mm"]:.0%} and {bert["share of torch.mm"]:.0%} of its rate for one large matrix product. Half
+    precision moves {plain(model_name(model))}'s score for a probe by {mean_error["bfloat16"]:.2f} bits on average in
+    bfloat16, and by {mean_error["float16"]:.2f} in float16.
 """)
 
 # %% [markdown]
@@ -89,12 +94,11 @@ benchmark_table("gpu", "Table D", "Seconds for a cycle, on full-size models with
 # ## Half precision
 
 # %%
-runs = {dtype: asrlib.run_priming(model, cycles=cycles, seed=seed, dtype=dtype, device=device) for dtype in DTYPES}
 table(
     "Table E",
     f"How far {model_name(model)}'s scores lie from float32's, in bits, over {cycles} cycles. The stored runs were "
     "made on a CPU, and a GPU rounds in other places.",
-    tables.dtype_table(runs),
+    errors,
 )
 
 # %% [markdown]

@@ -69,15 +69,16 @@ with_rule = [str(n) for n in prime_counts if by_count[n, RULE, "by pair of patte
 counts = plots.tidy(by_count, "primes", "part", "panel")
 figure(
     "Figure A",
-    "The effect against the number of varied primes, with 95% intervals. On the left, the second and the third token "
-    "add up to the overall effect.",
+    "The effect against the number of varied primes, with 95% intervals. In the first panel, the second and the third "
+    "token add up to the overall effect.",
     plots.curves(counts, "primes", x_axis="varied primes", group="part", panel="panel", log_x=True),
 )
 
 # %%
 say(
-    f"""With {min(prime_counts)} the effect is {by_count[min(prime_counts), OVERALL, "by token position"]} bits, and
-    with {max(prime_counts)} it is {by_count[max(prime_counts), OVERALL, "by token position"]}. The contrast of AAB
+    f"""From {min(prime_counts)} to {max(prime_counts)} primes, the effect goes from
+    {by_count[min(prime_counts), OVERALL, "by token position"]} to
+    {by_count[max(prime_counts), OVERALL, "by token position"]} bits. The contrast of AAB
     against ABB is positive where their number is {verdicts.listed(with_rule)}."""
 )
 

@@ -76,7 +76,7 @@ def run_priming(
         scheduler: The address of a Dask scheduler, whose workers then score the cycles of a model given by name.
 
     Returns:
-        A row a probe: `cycle`, the patterns `prime` and `probe`, the stimuli, and the columns of `score_probes`.
+        A row a probe, with `cycle`, the patterns `prime` and `probe`, the stimuli, and the columns of `score_probes`.
     """
     check_choice("protocol", protocol, PROTOCOLS)
     cycles = whole_number("cycles", cycles, 1, MAX_CYCLES)

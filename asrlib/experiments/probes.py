@@ -40,8 +40,8 @@ def score_probes(
         pause: The token that follows each prime.
 
     Returns:
-        A row a probe: `token1` to `token3`, the log2 probabilities of its second and third token with and without
-        the primes, and `log2_ratio` (Equation 4.3).
+        A row a probe, with `token1` to `token3`, the log2 probabilities of its second and third token with and
+        without the primes, and `log2_ratio` (Equation 4.3).
     """
     check_choice("protocol", protocol, PROTOCOLS)
     block = _trigrams("prime", primes), _trigrams("probe", probes)

@@ -4,7 +4,18 @@ import altair as alt
 import pandas as pd
 
 from asrlib.analysis.effects import OVERALL, RULE
-from asrlib.publish.theme import BLUE, EFFECT_AXIS, GREEN, GREY, ORANGE, interval_layers, selector, with_ends, zero_line
+from asrlib.publish.theme import (
+    BLUE,
+    EFFECT_AXIS,
+    GREEN,
+    GREY,
+    LANES,
+    ORANGE,
+    interval_layers,
+    selector,
+    with_ends,
+    zero_line,
+)
 from asrlib.publish.thesis import ALL_SOURCES
 from asrlib.stimuli.design import SETTINGS
 
@@ -16,7 +27,7 @@ def effects_by_setting(effects: pd.DataFrame) -> alt.FacetChart:
     controls = effects["setting"].str.endswith("same")
     data = effects.assign(group=controls.map({False: "New probes", True: "Controls: the probes are the primes"}))
     part = selector("Part", list(data["part"].unique()), alt.binding_select)
-    marks = _effect_marks(data, alt.Y("setting:N", sort=list(SETTINGS), title=None), width=520, step=14)
+    marks = _effect_marks(data, alt.Y("setting:N", sort=list(SETTINGS), title=None, axis=LANES), width=520, step=14)
     rows = alt.Row("group:N", title=None, sort="descending", header=alt.Header(labelOrient="top"))
     faceted = marks.transform_filter(alt.datum.part == part).facet(row=rows).add_params(part)
     return faceted.resolve_scale(x="independent", y="independent")
@@ -25,7 +36,7 @@ def effects_by_setting(effects: pd.DataFrame) -> alt.FacetChart:
 def effects_by_model(effects: pd.DataFrame) -> alt.FacetChart:
     """One setting's overall effect and its rule contrast, side by side."""
     data = effects[effects["part"].isin([OVERALL, RULE])]
-    marks = _effect_marks(data, alt.Y("model:N", title=None), width=290, step=20)
+    marks = _effect_marks(data, alt.Y("model:N", title=None, axis=LANES), width=290, step=20)
     return marks.facet(column=alt.Column("part:N", title=None, sort=[OVERALL, RULE]))
 
 

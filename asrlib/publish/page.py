@@ -4,6 +4,7 @@ All of it is Markdown or HTML output, so that it reads the same in the book and 
 """
 
 import json
+import os
 import re
 from collections.abc import Mapping, Sequence
 from html import escape
@@ -15,6 +16,7 @@ import vl_convert
 from IPython.display import HTML, Markdown, display
 from pandas.io.formats.style import Styler
 
+from asrlib import paths
 from asrlib.experiments.survey import Survey
 from asrlib.publish.parameters import declared
 
@@ -44,7 +46,7 @@ def notice(text: str) -> None:
 
 
 def _notice_unless(as_published: bool) -> None:
-    if not as_published:
+    if not as_published and paths.ONLY_STORE not in os.environ:  # a quick build has a banner of its own
         notice(
             "This page was executed with other parameters than the published ones. Its numbers, figures and verdicts "
             "follow the data. The surrounding discussion was written for the defaults."

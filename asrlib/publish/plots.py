@@ -8,7 +8,7 @@ import pandas as pd
 
 from asrlib.analysis.effects import OVERALL, RULE
 from asrlib.analysis.intervals import Interval
-from asrlib.publish.theme import BLUE, COLORS, EFFECT_AXIS, ORANGE, SHAPES, interval_layers, with_ends, zero_line
+from asrlib.publish.theme import BLUE, COLORS, EFFECT_AXIS, LANES, ORANGE, SHAPES, interval_layers, with_ends, zero_line
 
 _WIDTH = 540  # of all the panels of a row together
 
@@ -31,8 +31,9 @@ def forest(
     data: pd.DataFrame, row: str, *, axis: str = EFFECT_AXIS, group: str = "", panel: str = "", zero: bool = True
 ) -> alt.TopLevelMixin:
     """Each `mean` with its interval. Without `zero`, each panel has a scale of its own."""
-    lanes = alt.Axis(grid=True, tickBand="extent", gridColor="#cccccc") if group else alt.Axis()
-    channels: list[object] = [alt.Y(f"{row}:N", sort=_order(data, row), title=None, axis=lanes)]
+    channels: list[object] = [
+        alt.Y(f"{row}:N", sort=_order(data, row), title=None, axis=LANES if group else alt.Axis())
+    ]
     color, shape = _styles(data, group)
     if group:
         channels.append(alt.YOffset(f"{group}:N", scale=alt.Scale(domain=_order(data, group))))
@@ -78,7 +79,7 @@ def boxes(scores: pd.DataFrame, *, panel: str = "") -> alt.TopLevelMixin:
     y = alt.Y("condition:N", sort=_order(scores, "condition"), title=None)
     base, axis = alt.Chart().encode(y, tooltip=[f"{name}:Q" for name in names.values()]), "surprisal (bits)"
     layers = [
-        base.mark_rule(color=BLUE).encode(alt.X("p5:Q", title=axis), alt.X2("p95:Q")),
+        base.mark_rule(color=BLUE).encode(alt.X("p5:Q", title=axis, axis=alt.Axis(tickCount=6)), alt.X2("p95:Q")),
         base.mark_bar(color=BLUE, size=14).encode(alt.X("p25:Q", title=axis), alt.X2("p75:Q")),
         base.mark_tick(color=ORANGE, thickness=3, size=14, opacity=1).encode(alt.X("median:Q", title=axis)),
     ]

@@ -26,7 +26,7 @@ def runs_and_machines(store: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     table = pd.DataFrame(rows, columns=columns).fillna({"revision": ""})
     table["model"] += table.pop("revision").map(lambda revision: f" @ {revision}" if revision else "")
     numbered = pd.DataFrame(machines, index=range(1, len(machines) + 1), columns=["hardware", "versions"])
-    return table.sort_values(["model", "options", "run"]).set_index("model"), numbered
+    return table.sort_values(["model", "options", "run"]).set_index(["model", "run"]), numbered
 
 
 def _machine(scorer: dict[str, Any]) -> tuple[str, str]:

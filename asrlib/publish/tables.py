@@ -54,8 +54,8 @@ def rvc_table(cells: pd.DataFrame) -> Styler:
     labelled = cells.assign(source=cells["source"] + " (" + cells["cycles"].astype(int).astype(str) + ")")
     table = labelled.pivot(index=["prime", "source"], columns="probe", values=["rvc_mean", "rvc_median"])
     rows = pd.MultiIndex.from_product([table.index.levels[0], labelled["source"].unique()])
-    table = table.reindex(rows).rename(columns=lambda name: name.removeprefix("rvc_"), level=0)
-    table = table.rename_axis(index=["primes", "source (cycles)"], columns=[None, "probe"])
+    table = table.reindex(rows).rename(columns=lambda name: f"{name.removeprefix('rvc_')}, by probe", level=0)
+    table = table.rename_axis(index=["primes", "source (cycles)"], columns=[None, None])
     consistent = np.equal.outer(*(np.array(axis.get_level_values(n)) for n, axis in enumerate(table.axes)))
     largest = table == table.groupby(level=1).transform("max")
     classes = largest.map(lambda bold: "asr-largest" if bold else "") + np.where(consistent, " asr-consistent", "")
@@ -153,5 +153,5 @@ def replay_table(replay: pd.DataFrame) -> Styler:
     table = replay.groupby(["model", "setting"], sort=False).agg(
         probes=("error", "size"), error=("error", "max"), error_unborrowed=("error_unborrowed", "max")
     )
-    names = {"error": "largest difference", "error_unborrowed": "with each ABB probe's own first factor"}
+    names = {"error": "largest difference", "error_unborrowed": "with own factors"}
     return table.rename(columns=names).style.format(precision=4)

@@ -9,6 +9,7 @@ GREY, ORANGE, BLUE, GREEN = "#666666", "#e69f00", "#0072b2", "#009e73"
 COLORS = [BLUE, ORANGE, GREEN, "#cc79a7", "#56b4e9", "#d55e00", GREY]
 SHAPES = ["circle", "triangle-up", "square", "diamond", "triangle-down", "cross", "triangle-right"]
 EFFECT_AXIS = "consistency effect (bits)"
+LANES = alt.Axis(grid=True, tickBand="extent", gridColor="#cccccc")  # lines between rows of several intervals
 
 
 @alt.theme.register("asrlib", enable=True)
