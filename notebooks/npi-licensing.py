@@ -51,9 +51,9 @@ say(
 # ## Design
 #
 # The paper's sentences were adapted from {cite:t}`xiang2009`, and we did not find them in public. Ours are
-# **model-written**, in the frame of the paper's Table 1, and were fixed before we saw any score. The measure is the
-# {term}`surprisal` of *ever*. A masked model sees the whole sentence with that word hidden, and GPT-2 sees the words
-# before it.
+# **model-written**, in the frame of the paper's Table 1, and were fixed before we saw any score. The exception is
+# item 2, which replaces one that proved to be a published example. The measure is the {term}`surprisal` of *ever*. A
+# masked model sees the whole sentence with that word hidden, and GPT-2 sees the words before it.
 #
 # The paper's table leaves noun and auxiliary plural after *every*, which is ungrammatical with or without *ever*. We
 # make them singular, and add a singular *no* as the control. The paper names no checkpoint, so we run two sizes of
@@ -109,11 +109,9 @@ figure(
 
 # %%
 say(
-    f"""The paper found *few*, a weak licensor, more surprising than *no*. That holds for
-    {verdicts.whose(few)}, and is reversed for
-    {verdicts.whose(few, "negative")}.
-    *Every* licenses *ever* inside its relative clause but not in the matrix clause. It is more surprising than its
-    singular control for {verdicts.whose(every)}."""
+    f"""The paper found *few*, a weak licensor, more surprising than *no*. That holds for {verdicts.whose(few)}, while
+    {verdicts.whose(few, "negative")} had it the other way round. *Every* licenses *ever* inside its relative clause but
+    not in the matrix clause. It is more surprising than its singular control for {verdicts.whose(every)}."""
 )
 
 # %% [markdown]
