@@ -48,7 +48,11 @@ def record(rows: list[dict[str, object]], device: str = "cpu") -> None:
     """Print the results, and write them where the book's page on speed reads them."""
     name = Path(sys.argv[0]).stem
     print(pd.DataFrame(rows).to_string(index=False))
-    about = {"command": f"python benchmarks/{name}.py", "hardware": hardware(device), "versions": library_versions()}
+    # Processors of one name differ in their vector instructions, and the ratios with them.
+    machine = (
+        f"{hardware(device)} using {torch.backends.cpu.get_cpu_capability()}" if device == "cpu" else hardware(device)
+    )
+    about = {"command": f"python benchmarks/{name}.py", "hardware": machine, "versions": library_versions()}
     file = paths.book_root() / "book" / "benchmarks" / f"{name}.json"
     file.parent.mkdir(exist_ok=True)
     file.write_text(json.dumps(about | {"rows": rows}, indent=1) + "\n")

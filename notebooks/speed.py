@@ -34,10 +34,10 @@ mean_error = errors.data.iloc[:, 0]
 # %%
 say(f"""
     **A cycle of GPT-2 is {gpt2["times as fast"]:.0f} times as fast as by the thesis's procedure, and one of BERT-base
-    {bert["times as fast"]:.1f} times.** Little is left to gain on this machine: they run at
-    {gpt2["share of torch.mm"]:.0%} and {bert["share of torch.mm"]:.0%} of its rate for one large matrix product. Half
-    precision moves {plain(model_name(model))}'s score for a probe by {mean_error["bfloat16"]:.2f} bits on average in
-    bfloat16, and by {mean_error["float16"]:.2f} in float16.
+    {bert["times as fast"]:.1f} times.** They run at {gpt2["share of fastest"]:.0%} and
+    {bert["share of fastest"]:.0%} of the machine's best rate for one large matrix product. Half precision moves
+    {plain(model_name(model))}'s score for a probe by {mean_error["bfloat16"]:.2f} bits on average in bfloat16, and by
+    {mean_error["float16"]:.2f} in float16.
 """)
 
 # %% [markdown]
@@ -62,7 +62,11 @@ benchmark_table(
 # and asrlib give the same scores.
 #
 # A causal model reads the primes once for all its probes. A masked one cannot, because every token attends to the
-# probe, so BERT gains only by running each distinct input once and its head at one position.
+# probe, so BERT saves work only by running each distinct input once and its head at one position.
+#
+# Part of each ratio belongs to the processor. The original procedure multiplies by torch's usual call and asrlib by
+# oneDNN's, which is why a share of `torch.mm` can pass 100%. Where the two calls are equally fast, the ratios are
+# smaller.
 #
 # ## Against minicons
 

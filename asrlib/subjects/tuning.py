@@ -12,7 +12,7 @@ from transformers.pytorch_utils import Conv1D
 _WIDEST_PRODUCT = 4096  # on a CPU, one product as wide as a vocabulary runs at half the rate of several narrow ones
 _LARGEST_REUSED_BYTES = 31 * 2**20
 
-# Torch sends float32 products to MKL, which on AMD processors is up to a quarter slower than oneDNN.
+# Torch sends float32 products to MKL, which on AMD processors can run at half the rate of oneDNN.
 _HAS_ONEDNN = platform.machine() in ("x86_64", "AMD64") and hasattr(torch.ops.mkldnn, "_linear_pointwise")
 
 
