@@ -69,7 +69,8 @@ def _chapter(name: str | None, parameters: list[tuple[str, str]], out: Path | No
 
 
 def _book(pdf: bool, **options: Any) -> None:
-    from asrlib.publish.book import build_book, build_pdf
+    from asrlib.publish.book import build_book
+    from asrlib.publish.pdf import build_pdf
 
     log.info(f"The book is in {build_book(**options)}")
     if pdf:

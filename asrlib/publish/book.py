@@ -1,4 +1,4 @@
-"""Executes the chapters, and builds the book as HTML or as one PDF."""
+"""Executes the chapters, and builds the book's pages."""
 
 import logging
 import os
@@ -15,7 +15,6 @@ from asrlib import paths
 from asrlib.errors import MissingInputError, UserError
 from asrlib.publish.chapters import Chapter, all_chapters, generate, run_chapter
 
-_BROWSERS = ("google-chrome", "chromium", "chromium-browser", "chrome")
 _QUICK = (
     "**This is a quick run.** The page was recomputed with small models, few cycles, a sample of the items and short "
     "training. Its numbers are not the book's results, and its discussion was written for those."
@@ -43,31 +42,11 @@ def build_book(*, execute: bool = True, quick: bool = False, parameters: Path | 
 
     log.info("Building the pages")
     html = paths.editable_book() / "_build" / "html"
-    with _built("html") as pages:
+    with built_pages("html") as pages:
         if html.exists():
             html.rename(pages.with_name("previous"))
         pages.rename(html)
     return html / "index.html"
-
-
-def find_browser() -> str | None:
-    return next(filter(None, map(shutil.which, _BROWSERS)), None)
-
-
-def build_pdf() -> Path:
-    """Print the chapters, as they were last executed, to `_build/book.pdf`."""
-    if not (browser := find_browser()):
-        raise UserError(f"The PDF is printed by Chromium or Chrome, and none of {', '.join(_BROWSERS)} is on the PATH.")
-    with _built("singlehtml") as pages:
-        page = max(pages.rglob("*.html"), key=lambda path: path.stat().st_size)
-        quiet = ["--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        as_root = ["--no-sandbox"] if os.name == "posix" and os.geteuid() == 0 else []  # or Chromium will not start
-        printing = ["--no-pdf-header-footer", "--generate-pdf-document-outline", f"--print-to-pdf={pages / 'book.pdf'}"]
-        command = [browser, "--headless", f"--user-data-dir={pages / 'profile'}", *quiet, *as_root, *printing]
-        result = subprocess.run([*command, page.as_uri()], capture_output=True, text=True, check=False)
-        if not (pages / "book.pdf").is_file():
-            raise UserError(f"{browser} printed no PDF:\n{result.stderr.strip()}")
-        return (pages / "book.pdf").replace(paths.editable_book() / "_build" / "book.pdf")
 
 
 def _run_quickly(chapter: Chapter, store: str) -> None:
@@ -80,7 +59,7 @@ def _run_quickly(chapter: Chapter, store: str) -> None:
 
 
 @contextmanager
-def _built(builder: str) -> Iterator[Path]:
+def built_pages(builder: str) -> Iterator[Path]:
     """The folder of pages that a Sphinx builder makes, for as long as the block lasts."""
     root = paths.editable_book()
     staging = root / "_build" / "staging"

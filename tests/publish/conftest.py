@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from asrlib import paths
-from asrlib.publish.book import find_browser
+from asrlib.publish.pdf import find_browser
 
 
 @pytest.fixture(scope="module")
