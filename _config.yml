@@ -28,6 +28,7 @@ sphinx:
     html_math_renderer: mathml
     html_title: Do language models learn AAB, ABA and ABB?
     bibtex_reference_style: author_year
+    bibtex_cite_id: cite-{key} # numbered ids would collide in the PDF, which is one page
     autodoc_typehints: none
     myst_heading_anchors: 2
     nb_code_prompt_show: Show code

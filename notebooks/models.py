@@ -50,12 +50,10 @@ rule = {design: {name: effects[name, design][RULE] for name in names} for design
 
 # %%
 say(
-    f"""We run {len(names)} pretrained models in random/random, with the thesis's primes and with
-    [varied ones](variety.ipynb): {causal_cycles} cycles for each causal model, and {masked_cycles} for each masked
-    one.""",
-    f"""**With varied primes, the contrast of AAB against ABB is positive for
-    {verdicts.whose(rule["varied"])}.** With the thesis's
-    primes it is positive for {verdicts.whose(rule["thesis"])}.""",
+    f"""We run {len(names)} pretrained models in random/random, with the thesis's primes and with varied ones:
+    {causal_cycles} cycles for each causal model, and {masked_cycles} for each masked one.""",
+    f"""**With varied primes, the contrast of AAB against ABB is positive for {verdicts.whose(rule["varied"])}.** With
+    the thesis's primes it is positive for {verdicts.whose(rule["thesis"])}.""",
 )
 
 # %%

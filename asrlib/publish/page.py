@@ -25,7 +25,10 @@ _FIGURE = '<figure class="asr-figure tex2jax_ignore mathjax_ignore">'
 
 
 def say(*paragraphs: str) -> None:
-    """Show Markdown whose numbers and verdicts were computed. Pass a user's text through `code` first."""
+    """Show Markdown whose numbers and verdicts were computed. Pass a user's text through `code` first.
+
+    Sphinx does not resolve a link to another page here, so links belong in a Markdown cell.
+    """
     if text := "\n\n".join(filter(None, (dedent(paragraph).strip() for paragraph in paragraphs))):
         display(Markdown(text.replace(" ± ", "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}")))
 

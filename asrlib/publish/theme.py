@@ -21,7 +21,9 @@ def _theme() -> dict[str, object]:
             "view": {"stroke": "#cccccc"},
             "axis": labels | {"titleFontWeight": "normal", "gridColor": "#eeeeee", "labelLimit": 260},
             "header": labels | {"labelFontWeight": "bold", "labelPadding": 4, "labelLimit": 400},
-            "legend": labels | {"orient": "bottom", "columns": 4, "title": None, "labelLimit": 260},
+            # A still chart is laid out for Arial's widths, and the padding leaves room for a wider font.
+            "legend": labels
+            | {"orient": "bottom", "columns": 4, "columnPadding": 24, "title": None, "labelLimit": 260},
             "point": {"filled": True, "size": 60, "opacity": 1},
             "facet": {"spacing": 12},
         }

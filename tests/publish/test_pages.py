@@ -1,6 +1,7 @@
 """The built book, in a browser."""
 
 import re
+from urllib.parse import urldefrag, urlsplit
 
 import pandas as pd
 import pytest
@@ -27,6 +28,17 @@ def test_a_page_is_small_draws_its_charts_and_fits_a_phone(visit, name):
         notebook = page.locator("a.btn-download-source-button").get_attribute("href")
         assert notebook.endswith(".ipynb")
         assert (path.parent / notebook).is_file()
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_every_link_within_the_book_leads_somewhere(name):
+    path = HTML / f"{name}.html"
+    links = [link for link in re.findall(r'<a [^>]*href="([^"]+)"', path.read_text()) if not urlsplit(link).scheme]
+    assert links
+    for file, anchor in map(urldefrag, links):
+        target = path.parent / file if file else path
+        assert target.is_file(), file
+        assert not anchor or f'id="{anchor}"' in target.read_text(), f"{file}#{anchor}"
 
 
 def test_the_menu_opens_at_phone_width(visit):
