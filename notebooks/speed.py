@@ -33,8 +33,8 @@ mean_error = errors.data.iloc[:, 0]
 
 # %%
 say(f"""
-    **A cycle of GPT-2 is {gpt2["times as fast"]:.0f} times as fast as by the thesis's procedure, and one of BERT-base
-    {bert["times as fast"]:.1f} times.** They run at {gpt2["share of fastest"]:.0%} and
+    **A cycle of GPT-2 is {gpt2["times as fast"]:.0f} times as fast as by our reconstruction of the thesis's procedure,
+    and one of BERT-base {bert["times as fast"]:.1f} times.** They run at {gpt2["share of fastest"]:.0%} and
     {bert["share of fastest"]:.0%} of the machine's best rate for one large matrix product. Half precision moves
     {plain(model_name(model))}'s score for a probe by {mean_error["bfloat16"]:.2f} bits on average in bfloat16, and by
     {mean_error["float16"]:.2f} in float16.
