@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -203,8 +204,9 @@ def test_a_killed_run_resumes(tiny_folder, scored):
 
 def test_two_processes_share_a_store_and_one_may_be_interrupted(tiny_folder):
     command = [sys.executable, "-m", "asrlib", "priming", "--model", tiny_folder("gpt2"), "--cycles"]
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job inherits SIG_IGN
     with (
-        subprocess.Popen([*command, "50000"], stderr=subprocess.PIPE, text=True) as stopped,
+        subprocess.Popen([*command, "50000"], stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as stopped,
         subprocess.Popen([*command, "200"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as finished,
     ):
         assert finished.wait() == 0

@@ -165,7 +165,7 @@ def test_an_interrupted_run_goes_on_and_other_options_never_get_its_scores(tiny_
     scored, plain_score = [], SentenceScorer.score
 
     def score_until_stopped(self, rows):
-        if len(scored) == 41 and not stops:
+        if scored and not stops:
             stops.append(rows)
             raise KeyboardInterrupt
         scored.extend(rows)
