@@ -1,5 +1,6 @@
 """Loads from the cache without asking the hub, and gives up at once where the hub is needed but out of reach."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
@@ -14,6 +15,8 @@ from asrlib.errors import UserError, first_line
 from asrlib.subjects.checkpoint import Checkpoint
 
 _PATIENCE_SECONDS = 5
+# A load changes settings of the whole process, and two that overlap would put back each other's.
+_one_at_a_time = threading.Lock()
 
 Loaded = TypeVar("Loaded")
 
@@ -24,7 +27,7 @@ def from_checkpoint(load: Callable[..., Loaded], checkpoint: Checkpoint, first_f
     The cache is tried only if it knows of `first_file`, because transformers may make do with defaults without it.
     """
     options = {"trust_remote_code": False, "revision": "main" if checkpoint.is_folder else checkpoint.revision}
-    with _one_message(checkpoint):
+    with _one_at_a_time, _one_message(checkpoint):
         if not checkpoint.is_folder:
             if huggingface_hub.try_to_load_from_cache(checkpoint.model, first_file, revision=checkpoint.revision):
                 # The other files may be missing, and each loader fails in its own way. Offline, because even a local

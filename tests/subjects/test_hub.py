@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -10,6 +11,8 @@ from huggingface_hub import constants
 import asrlib
 from asrlib import UserError, paths
 from asrlib.experiments.store import stored_runs
+from asrlib.subjects.checkpoint import Checkpoint
+from asrlib.subjects.hub import from_checkpoint
 
 
 @pytest.fixture
@@ -51,6 +54,25 @@ def test_cached_revisions_load_without_a_request_and_keep_their_scores_apart(hub
     assert sorted(run.manifest()["commit"] for run in stored_runs(paths.user_store())) == ["0" * 40, "1" * 40]
     for seed, scores in enumerate(runs):
         assert scores.equals(asrlib.run_priming(tiny_folder("gpt2", seed=seed), cycles=1, store=False))
+
+
+def test_loads_in_two_threads_leave_the_hub_online(hub, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    first_began, second_began = threading.Event(), threading.Event()
+
+    def first_load(*_, **__):
+        first_began.set()
+        second_began.wait(0.2)  # if they can overlap, the first to begin ends first
+
+    def second_load(*_, **__):
+        second_began.set()
+        first.result()
+
+    with ThreadPoolExecutor(1) as pool:
+        first = pool.submit(from_checkpoint, first_load, Checkpoint("lab/tiny"))
+        assert first_began.wait(10)
+        from_checkpoint(second_load, Checkpoint("lab/tiny"))
+    assert not constants.HF_HUB_OFFLINE
 
 
 @pytest.mark.parametrize(("status", "message"), [(None, "hub cannot be reached"), (404, "HTTP 404")])
