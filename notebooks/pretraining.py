@@ -103,7 +103,7 @@ largest = max(abs(effect.mean) for design in ("varied", "thesis") for effect in 
 say(f"""
     After the thesis's primes, {ideal} of the {training_seeds} networks trained with the rule give the whole ordering of
     Figure 5.1. That ordering also wants the two *wrong* patterns to gain, which nothing in this training rewards. The
-    controls stay within {largest:.2f} bits of zero. Some of their intervals exclude it all the same: an interval covers
+    controls end within {largest:.2f} bits of zero. Some of their intervals exclude it all the same: an interval covers
     the draw of stimuli, and not the quirks of one network.
 """)
 

@@ -42,8 +42,8 @@ say(
     f"{code(model)} scored the {len(scores):,} rows of {code(file)}."
     if file
     else f"""Until it has a file, it shows {code(model)} on {scores["item"].nunique()} model-written items about
-    agreement attraction. Does a lure, a plural noun nearby, make a wrong plural verb less surprising? The last row
-    of Table B answers that.""",
+    agreement attraction. Does a lure, a plural noun nearby, make a wrong plural verb less surprising? It does if
+    *disagrees + lure* has less surprisal than *disagrees*.""",
     items_passed(scores) if file.lower().endswith(".json") else "",
     "\n".join(f"- {count:,} of them: {note}." for note, count in scores["surprisal_note"].value_counts().items()),
 )
