@@ -29,7 +29,7 @@ speed = benchmark_rows("priming").xs("corrected", level="protocol")
 gpt2, bert = speed.loc["GPT-2"], speed.loc["BERT-base"]
 runs = {dtype: asrlib.run_priming(model, cycles=cycles, seed=seed, dtype=dtype, device=device) for dtype in DTYPES}
 errors = tables.dtype_table(runs)
-mean_error = errors.data.iloc[:, 0]
+mean_error = errors.data["a probe's log2_ratio, mean"]
 
 # %%
 say(f"""
