@@ -1,7 +1,7 @@
 title: Do language models learn AAB, ABA and ABB?
 author: the asrlib developers
 copyright: "2026"
-exclude_patterns: [".*", "**/.*", _build, asrlib, benchmarks, notebooks, scripts, tests, build, dist, README.md, "*.ipynb"]
+exclude_patterns: [".*", "**/.*", _build, asrlib, benchmarks, notebooks, scripts, tests, build, dist, README.md, CHANGELOG.md, "*.ipynb"]
 bibtex_bibfiles: [book/references.bib]
 
 repository:

@@ -62,6 +62,8 @@ parts:
       - file: book/manual/grammars
       - file: book/manual/sentences
       - file: book/manual/words
+      - file: book/manual/histories
+      - file: book/manual/models
       - file: book/manual/commands
       - file: book/manual/library
       - file: book/manual/scores

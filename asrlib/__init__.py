@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from asrlib import compat, own_studies
 from asrlib.errors import UserError
+from asrlib.files import own_studies
 
 if TYPE_CHECKING:
     from asrlib.analysis.effects import effects
@@ -40,7 +40,6 @@ _HOMES = {
     "score_words": "asrlib.experiments.words",
 }
 
-compat.install()
 own_studies.install()
 
 

@@ -10,7 +10,7 @@ from minicons.scorer import IncrementalLMScorer, MaskedLMScorer
 
 import asrlib
 from asrlib.stimuli.vocabulary import pause_id
-from asrlib.subjects.base import Subject
+from asrlib.subjects.protocol import Subject
 from studies.npi_items import own_sentences
 from studies.readout import example_cycle
 
@@ -41,7 +41,7 @@ def minicons_cycle(scorer: IncrementalLMScorer, subject: Subject) -> np.ndarray:
     probes = [probe for probes in cycle.probes.values() for probe in probes]
 
     def after(primes: Sequence[Sequence[int]]) -> np.ndarray:
-        before = [subject.special("bos"), *(token for prime in primes for token in (*prime, pause))]
+        before = [subject.framing.special("bos"), *(token for prime in primes for token in (*prime, pause))]
         return minicons_strings(scorer, before, probes, 2)
 
     unprimed = after([])

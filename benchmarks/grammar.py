@@ -11,31 +11,31 @@ from minicons.scorer import IncrementalLMScorer
 
 import asrlib
 from asrlib.experiments.grammar import GrammarScorer
-from asrlib.stimuli.grammar_file import read_grammar
-from asrlib.subjects.base import Subject
+from asrlib.stimuli.grammars.reading import read_grammar
+from asrlib.subjects.network import NetworkSubject
 
 DESIGN, CYCLES, ROUNDS = "marcus-1", 4, 3
 
 
-def minicons_ratios(scorer: IncrementalLMScorer, subject: Subject) -> np.ndarray:
+def minicons_ratios(scorer: IncrementalLMScorer, subject: NetworkSubject) -> np.ndarray:
     """A ratio a string. The unprimed probes are the same in every cycle, so they are scored once."""
     stimuli = GrammarScorer(read_grammar(DESIGN), 0, subject)
     blocks = [block for cycle in range(CYCLES) for block in stimuli.blocks(stimuli.draw(cycle))]
     probes = [[piece for word in probe for piece in word] for probe in blocks[0].probes]
-    start, pieces = subject.special("bos"), len(probes[0])
+    start, pieces = subject.framing.special("bos"), len(probes[0])
     unprimed = minicons_strings(scorer, [start], probes, pieces)
     return np.concatenate(
         [minicons_strings(scorer, [start, *primes], probes, pieces) - unprimed for primes, _ in blocks]
     )
 
 
-def milliseconds_a_token(subject: Subject, work: Callable[[], object]) -> float:
+def milliseconds_a_token(subject: NetworkSubject, work: Callable[[], object]) -> float:
     fed: list[int] = []
     with subject.model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: fed.append(ids[0].numel())):
         return 1000 * timed(work)[0] / sum(fed)
 
 
-def one_round(scorer: IncrementalLMScorer, subject: Subject) -> dict[str, float]:
+def one_round(scorer: IncrementalLMScorer, subject: NetworkSubject) -> dict[str, float]:
     grammar = partial(asrlib.run_grammar, subject, DESIGN, store=False)
     (slow, expected), (fast, scores) = timed(partial(minicons_ratios, scorer, subject)), timed(partial(grammar, CYCLES))
     ours = scores.groupby((scores["position"] == 1).cumsum())["log2_ratio"].sum()

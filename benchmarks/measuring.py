@@ -13,8 +13,8 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from asrlib import paths
-from asrlib.machine import hardware, library_versions
+from asrlib.files import paths
+from asrlib.subjects.machine import hardware, library_versions
 
 Result = TypeVar("Result")
 

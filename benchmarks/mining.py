@@ -5,11 +5,11 @@ import time
 
 from measuring import peak_gigabytes
 
-from asrlib.machine import hardware
-from asrlib.stimuli.corpus import line_batches
-from asrlib.stimuli.miner import mine
+from asrlib.stimuli.trigrams.corpus import line_batches
+from asrlib.stimuli.trigrams.miner import mine
 from asrlib.subjects.checkpoint import name_checkpoint
 from asrlib.subjects.loading import load_tokenizer
+from asrlib.subjects.machine import hardware
 
 
 def main() -> None:

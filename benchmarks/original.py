@@ -7,12 +7,12 @@ import torch
 import transformers
 
 from asrlib.stimuli.vocabulary import pause_id
-from asrlib.subjects.base import Subject
+from asrlib.subjects.network import NetworkSubject
 from studies.readout import example_cycle
 
 
 @torch.inference_mode()
-def original_procedure(subject: Subject) -> tuple[float, np.ndarray]:
+def original_procedure(subject: NetworkSubject) -> tuple[float, np.ndarray]:
     """Seconds for one cycle of 24 batches of 16 sequences, with a softmax at every position, and its log2 ratios."""
     loader = transformers.AutoModelForMaskedLM if subject.family == "masked" else transformers.AutoModelForCausalLM
     model = loader.from_pretrained(subject.checkpoint.model).to(subject.model.device).eval()
@@ -21,7 +21,9 @@ def original_procedure(subject: Subject) -> tuple[float, np.ndarray]:
     def batch(before: list[int], pattern: str, known: int) -> np.ndarray:
         """The log2 probability of the next token of the pattern's 16 probes, after their first `known`."""
         probes = cycle.probes[pattern]
-        framed = [subject.frame((*before, *p[:known]), to_come=1, pause=pause, protocol="thesis") for p in probes]
+        framed = [
+            subject.framing.frame((*before, *p[:known]), to_come=1, pause=pause, protocol="thesis") for p in probes
+        ]
         ids = torch.tensor([reading.ids for reading in framed], device=model.device)
         probabilities = model(ids).logits.softmax(-1)[:, framed[0].position].cpu().numpy()
         return np.log2(probabilities[range(len(probes)), [probe[known] for probe in probes]])

@@ -15,7 +15,7 @@ from original import original_procedure
 from transformers.pytorch_utils import Conv1D
 
 import asrlib
-from asrlib.subjects.base import Subject
+from asrlib.subjects.network import NetworkSubject
 from asrlib.subjects.tuning import linear
 
 MODELS = {"openai-community/gpt2": 32, "google-bert/bert-base-uncased": 2}  # each with the cycles of one timing
@@ -31,7 +31,7 @@ def product_rates() -> dict[str, float]:
     return {name: 2 * SIZE**3 / median(timed(call)[0] for _ in range(5)) for name, call in calls.items()}
 
 
-def time_cycles(subject: Subject, protocol: str, cycles: int) -> tuple[dict[str, float], np.ndarray]:
+def time_cycles(subject: NetworkSubject, protocol: str, cycles: int) -> tuple[dict[str, float], np.ndarray]:
     """One timing, between two measures of the machine. Only the linear layers' operations count as work."""
     operations, starts, ends = [], [], []
 
@@ -57,7 +57,7 @@ def time_cycles(subject: Subject, protocol: str, cycles: int) -> tuple[dict[str,
     }, scores["log2_ratio"].to_numpy()
 
 
-def one_round(model: str, subject: Subject, cycles: int) -> Iterator[dict[str, object]]:
+def one_round(model: str, subject: NetworkSubject, cycles: int) -> Iterator[dict[str, object]]:
     """Both protocols, with the original procedure between them, so that a drift in the machine's speed hits all."""
     corrected, _ = time_cycles(subject, "corrected", cycles)
     original, expected = original_procedure(subject)

@@ -12,8 +12,8 @@ import numpy as np
 from measuring import peak_gigabytes, record, save_random_model, timed
 
 import asrlib
-from asrlib.experiments.cycles import PrimingRun, PrimingScorer
-from asrlib.stimuli.design import Design
+from asrlib.experiments.priming_run import PrimingRun, PrimingScorer
+from asrlib.stimuli.trigrams.design import Design
 
 SIZES = {"cycles": [76, 768], "rows": [1_000, 10_000, 100_000], "words": [10_000, 100_000]}
 TOKENS = 2000

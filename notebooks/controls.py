@@ -30,14 +30,15 @@ from functools import partial
 import pandas as pd
 
 import asrlib
-from asrlib.analysis.calibration import coverage, cycles_needed, with_shuffled_primes
-from asrlib.analysis.effects import OVERALL, RULE, cycle_effects, cycle_means, effect_breakdown
+from asrlib.analysis.effects import OVERALL, RULE, cycle_means, effect_breakdown
 from asrlib.publish.names import model_name, model_names
 from asrlib.publish.page import figure, say, table
 from asrlib.subjects.checkpoint import name_checkpoint
 from studies import tables, thesis_plots
+from studies.calibration import coverage, cycles_needed, with_shuffled_primes
 from studies.claims import Claims, absent, positive
 from studies.thesis_statistics import in_expected_order
+from studies.trigram_effects import cycle_effects
 from studies.wired import wired_subjects
 
 claim = Claims("controls", globals())

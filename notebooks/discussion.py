@@ -20,7 +20,7 @@ device = "auto"  # or cpu, cuda, mps
 # %%
 import pandas as pd
 
-from asrlib.analysis.effects import OVERALL, RULE, choice_accuracy, cycle_means
+from asrlib.analysis.effects import OVERALL, RULE, cycle_means
 from asrlib.publish.page import say, table
 from asrlib.publish.prose import percent
 from studies import tables, verdicts
@@ -28,6 +28,7 @@ from studies.claims import Claims, absent, exceeds, positive
 from studies.headlines import headlines
 from studies.thesis import SOURCES
 from studies.thesis_statistics import inequalities
+from studies.trigram_effects import choice_accuracy
 
 gpt2, bert = headlines(bert_model, max_cycles, seed, device)
 claim = Claims("discussion", globals(), *gpt2.survey.notices, *bert.survey.notices)

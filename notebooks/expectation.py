@@ -23,7 +23,7 @@ import pandas as pd
 from asrlib.build.plan import departure
 from asrlib.errors import check_choice
 from asrlib.publish.page import figure, notice
-from asrlib.stimuli.patterns import PATTERNS
+from asrlib.stimuli.trigrams.patterns import PATTERNS
 from studies import thesis_plots
 
 check_choice("prime", prime, PATTERNS)

@@ -19,7 +19,7 @@ cycle = 0  # whose tokens are shown
 # %%
 from pathlib import Path
 
-from asrlib.paths import stores_to_read
+from asrlib.files.paths import stores_to_read
 from studies.explorer import explorer
 
 explorer(Path(store) if store else stores_to_read()[0], cycle)

@@ -30,7 +30,7 @@ device = "auto"  # or cpu, cuda, mps
 # %%
 import pandas as pd
 
-from asrlib.analysis.effects import OVERALL, RULE, choice_accuracy
+from asrlib.analysis.effects import OVERALL, RULE
 from asrlib.publish.page import figure, plain, say
 from asrlib.publish.prose import percent
 from studies import later_results, npi, thesis_plots
@@ -39,6 +39,7 @@ from studies.claims import Claims, absent, exceeds, positive
 from studies.headlines import headlines
 from studies.thesis import table_agreement
 from studies.transfer import INNATE, SAMENESS_FIRST
+from studies.trigram_effects import choice_accuracy
 
 gpt2, bert = headlines(bert_model, max_cycles, seed, device)
 claim = Claims("findings", globals(), *gpt2.survey.notices, *bert.survey.notices)
@@ -64,7 +65,7 @@ say(
         f"""**The effect is a leaning, and its size depends on the primes and the model.** The thesis repeats four
         primes. After [sixteen different ones](variety.ipynb) GPT-2 gains {varied} bits, and even then it favours the
         primed pattern in only {percent(choice_accuracy(gpt2.varied))} of cases. BERT-large
-        [tells AAB from ABB too](bert-large.ipynb), but by just {bert_large} bits, over {bert_large.cycles:,} draws
+        [tells AAB from ABB too](bert-large.ipynb), but by just {bert_large} bits, over {bert_large.n:,} draws
         of the stimuli.""",
         {"GPT-2 with varied primes": varied, "BERT-large, AAB against ABB": bert_large},
     ),

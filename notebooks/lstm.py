@@ -36,13 +36,13 @@ from dataclasses import replace
 from IPython.display import display
 
 import asrlib
-from asrlib.analysis.contrasts import by_item, contrast
 from asrlib.analysis.effects import OVERALL, effect_breakdown
 from asrlib.errors import check_flag, whole_number
 from asrlib.publish import plots
 from asrlib.publish.page import code, figure, say, table
 from studies import npi, tables
 from studies.claims import Claims
+from studies.conditions import by_item, contrast
 from studies.lstm_training import Recipe, TrainedLSTM
 from studies.npi_controls import ADJACENT, control_sentences
 from studies.npi_items import MATRIX_NO, NO_LICENSOR, own_sentences

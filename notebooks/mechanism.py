@@ -28,13 +28,14 @@ device = "auto"  # or cpu, cuda, mps
 
 # %%
 import asrlib
-from asrlib.analysis.effects import consistency_effect, effect_breakdown, effect_lost
+from asrlib.analysis.effects import effect_breakdown
 from asrlib.publish import plots, prose
 from asrlib.publish.names import model_name
 from asrlib.publish.page import figure, plain, say, table
 from studies import tables
 from studies.claims import Claims
 from studies.mechanism import FOUND, ablation_runs, head_scores, top_heads
+from studies.trigram_effects import consistency_effect, effect_lost
 
 claim = Claims("mechanism", globals())
 subject = asrlib.load_subject(model, device)

@@ -24,12 +24,12 @@ device = "auto"  # or cpu, cuda, mps
 # %%
 import pandas as pd
 
-from asrlib.analysis.contrasts import contrast
 from asrlib.analysis.intervals import ratio_interval, t_interval
 from asrlib.publish import plots
 from asrlib.publish.names import model_names
 from asrlib.publish.page import figure, say, table
 from studies.claims import Claims, exceeds, positive
+from studies.conditions import contrast
 from studies.npi_controls import ASIDES, BASELINES, NON_LICENSORS, control_sentences, lowering, scored_items
 from studies.npi_items import EMBEDDED_NO, MATRIX_NO, NO_LICENSOR, own_sentences
 

@@ -26,12 +26,12 @@ device = "auto"  # or cpu, cuda, mps
 
 # %%
 import asrlib
-from asrlib.analysis.contrasts import by_item
 from asrlib.publish import plots
 from asrlib.publish.names import model_names
 from asrlib.publish.page import figure, plain, say, table
 from studies import npi
 from studies.claims import Claims, positive
+from studies.conditions import by_item
 from studies.npi_items import EXPERIMENT_2, own_sentences
 
 claim = Claims("npi-illusion", globals())

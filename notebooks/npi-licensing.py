@@ -27,12 +27,12 @@ device = "auto"  # or cpu, cuda, mps
 
 # %%
 import asrlib
-from asrlib.analysis.contrasts import by_item, contrast
 from asrlib.publish import plots, prose
 from asrlib.publish.names import model_names
 from asrlib.publish.page import figure, say, table
 from studies import npi
 from studies.claims import Claims, positive
+from studies.conditions import by_item, contrast
 from studies.npi_items import EXPERIMENT_1, MATRIX_NO, SINGULAR_NO, own_sentences
 
 claim = Claims("npi-licensing", globals())

@@ -35,7 +35,7 @@ from asrlib.analysis.intervals import ratio_interval, t_interval
 from asrlib.publish import plots, prose
 from asrlib.publish.names import model_names
 from asrlib.publish.page import figure, plain, say, table
-from asrlib.stimuli.grammar_file import read_grammar
+from asrlib.stimuli.grammars.reading import read_grammar
 from asrlib.subjects.checkpoint import name_checkpoint
 from studies.claims import Claims
 from studies.mechanism import INDUCTION, written

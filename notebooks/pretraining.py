@@ -26,13 +26,13 @@ seed = 0  # chooses the tested stimuli
 device = "auto"  # or cpu, cuda, mps
 
 # %%
-from asrlib.analysis.effects import consistency_effect
 from asrlib.publish import plots, prose
 from asrlib.publish.page import figure, say, table
 from studies import tables
 from studies.claims import Claims
 from studies.pretraining import NO_RULE, RULE, Recipe, learning_curves
 from studies.thesis_statistics import in_expected_order
+from studies.trigram_effects import consistency_effect
 
 claim = Claims("pretraining", globals())
 curves = learning_curves(

@@ -35,7 +35,7 @@ store = ""  # the folder whose runs are listed; empty for book/scores
 # %%
 from pathlib import Path
 
-from asrlib.paths import stores_to_read
+from asrlib.files.paths import stores_to_read
 from asrlib.publish.page import say, table
 from studies.run_list import runs_and_machines, runs_by_chapter
 

@@ -26,7 +26,6 @@ device = "auto"  # or cpu, cuda, mps
 import pandas as pd
 
 import asrlib
-from asrlib.analysis.effects import consistency_effect, cycle_effects
 from asrlib.publish import prose
 from asrlib.publish.names import model_name
 from asrlib.publish.page import figure, plain, say, table
@@ -38,6 +37,7 @@ from studies.readout import likeliest_next, punctuation_mass
 from studies.survey import thesis_surveys
 from studies.thesis import NAMES, SOURCES, gather_effects, pick, table_agreement
 from studies.thesis_statistics import borrow_second_token, cell_statistics
+from studies.trigram_effects import consistency_effect, cycle_effects
 
 archive = archive_statistics(recompute=recompute, device=device)
 surveys = thesis_surveys(max_cycles, seed, device, bert_model)

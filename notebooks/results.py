@@ -86,14 +86,14 @@ say(
         main_protocol == "corrected" and positive(effect("random/random"), parts[RULE]) and parts[OVERALL].high < 1,
         f"""**{name} does, though only a little.** A new tri-gram is {2 ** parts[OVERALL].mean:.1f} times as probable
         after primes of its own pattern as after the others. That is an effect of {parts[OVERALL]} bits, over
-        {parts[OVERALL].cycles} cycles of random tokens. It also tells AAB from ABB, by {parts[RULE]} bits, which a
+        {parts[OVERALL].n} cycles of random tokens. It also tells AAB from ABB, by {parts[RULE]} bits, which a
         habit of copying could not do.""",
         verdicts.of_run(model, main_setting, main_protocol, main),
     )
     if thesis_model == "gpt2"
     else claim(
         main_protocol == "corrected" and absent(effect("random/random"), parts[RULE]) and parts[OVERALL].margin > 0.1,
-        f"""**If {name} does, it is by too little for these {parts[OVERALL].cycles} cycles to show.** On random tokens
+        f"""**If {name} does, it is by too little for these {parts[OVERALL].n} cycles to show.** On random tokens
         its effect is {parts[OVERALL]} bits, and that of AAB against ABB is {parts[RULE]}.
         [A later chapter](bert-large.ipynb) decides the question for BERT-large, with many more cycles of a cheaper
         design.""",
@@ -144,7 +144,7 @@ say(
         and absent(effect("seen/random"), effect("random/seen"), effect("seen/seen", UNSHARED)),
         f"""Of the settings with familiar tri-grams, only seen/seen has a clear effect, of {effect("seen/seen")} bits.
         Many of its probes share a token with the primes, and on the others the effect cannot be told from zero
-        ({effect("seen/seen", UNSHARED)}). But with {effect("seen/seen").cycles} cycles, these settings could show only
+        ({effect("seen/seen", UNSHARED)}). But with {effect("seen/seen").n} cycles, these settings could show only
         a large effect.""",
         verdicts.by_setting(breakdowns),
     ),

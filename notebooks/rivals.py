@@ -30,7 +30,7 @@ from asrlib.analysis.intervals import t_interval
 from asrlib.publish import plots
 from asrlib.publish.names import model_names
 from asrlib.publish.page import figure, plain, say, table
-from asrlib.stimuli.grammar_file import read_grammar
+from asrlib.stimuli.grammars.reading import read_grammar
 from studies.claims import Claims
 from studies.later_results import STRICTEST, by_term, without_rhythm
 from studies.learners import LEARNERS, learner
@@ -144,7 +144,7 @@ texts = pd.DataFrame({name: {titles[design]: str(effect[name, design]) for desig
 texts.loc["The same, last gap of 2 to 7 words"] = [str(strict[name]) for name in names]
 table(
     "Table A",
-    f"The models' effects in bits, with 95% intervals over {cycles} cycles, or over the {strict[weak].cycles} "
+    f"The models' effects in bits, with 95% intervals over {cycles} cycles, or over the {strict[weak].n} "
     "that remain in the last row. They are not corrected for the number of designs.",
     texts,
 )

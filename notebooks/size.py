@@ -40,13 +40,13 @@ import pandas as pd
 
 import asrlib
 from asrlib.analysis.effects import OVERALL, RULE
-from asrlib.analysis.intervals import holm
 from asrlib.experiments.strings import EXTREME_BITS
 from asrlib.publish import plots, prose
 from asrlib.publish.names import model_names
 from asrlib.publish.page import figure, plain, say, table
 from asrlib.subjects.checkpoint import name_checkpoint
 from asrlib.subjects.loading import load_outline
+from studies.calibration import holm
 from studies.claims import Claims
 from studies.later_results import by_term
 

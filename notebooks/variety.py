@@ -28,14 +28,15 @@ from functools import partial
 from itertools import pairwise
 
 import asrlib
-from asrlib.analysis.effects import OVERALL, RULE, choice_accuracy, effect_breakdown, effect_difference, neutral_gains
+from asrlib.analysis.effects import OVERALL, RULE, effect_breakdown
 from asrlib.publish import plots, prose
 from asrlib.publish.names import model_name
 from asrlib.publish.page import figure, plain, say, table
-from asrlib.stimuli.design import PRIME_DESIGNS
-from asrlib.stimuli.patterns import PATTERNS
+from asrlib.stimuli.trigrams.design import PRIME_DESIGNS
+from asrlib.stimuli.trigrams.patterns import PATTERNS
 from studies import tables, verdicts
 from studies.claims import Claims, absent, exceeds, positive
+from studies.trigram_effects import choice_accuracy, effect_difference, neutral_gains
 
 claim = Claims("variety", globals())
 run = partial(asrlib.run_priming, cycles=side_cycles, seed=seed, device=device)

@@ -37,7 +37,7 @@ from asrlib.publish import plots, prose, tidy_tables
 from asrlib.publish.drawing import save_figure
 from asrlib.publish.names import model_names, with_short_names
 from asrlib.publish.page import code, figure, plain, say, table, warnings_as_notices
-from asrlib.stimuli.grammar_file import read_grammar
+from asrlib.stimuli.grammars.reading import read_grammar
 from asrlib.subjects.checkpoint import name_checkpoint
 
 grammar, names = read_grammar(file), model_names(models)

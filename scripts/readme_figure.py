@@ -4,8 +4,8 @@ import re
 
 import nbformat
 
-from asrlib import paths
 from asrlib.build.plan import find_chapter
+from asrlib.files import paths
 
 if __name__ == "__main__":
     cells = nbformat.read(find_chapter("findings").executed, as_version=4).cells

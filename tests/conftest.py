@@ -11,8 +11,8 @@ from hypothesis import settings
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 import asrlib
-from asrlib import outside, paths
-from asrlib.stimuli.ranking import THESIS_RANKINGS
+from asrlib.files import outside, paths
+from asrlib.stimuli.trigrams.ranking import THESIS_RANKINGS
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -171,8 +171,8 @@ def plain_scores():
 @pytest.fixture
 def ranking_rows(tokenizer):
     """The lines of a mined file with 40 tri-grams a pattern, whose PMI falls as their first token rises."""
-    from asrlib.stimuli.patterns import PATTERNS, spell
-    from asrlib.stimuli.ranking import tokenizer_label
+    from asrlib.stimuli.trigrams.patterns import PATTERNS, spell
+    from asrlib.stimuli.trigrams.ranking import tokenizer_label
 
     rows = [
         (pattern, *spell(pattern, A=a, B=a + 50 + shift), 25, 100.5 - a, tokenizer_label(tokenizer))

@@ -7,8 +7,8 @@ import subprocess
 import pandas as pd
 import pytest
 
-from asrlib import paths
 from asrlib.cli import main
+from asrlib.files import paths
 from asrlib.store.finding import stored_runs
 
 

@@ -4,7 +4,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from asrlib import UserError, outside, paths
+from asrlib import UserError
+from asrlib.files import outside, paths
 
 NAME, CONTENT = "owner/repo/commit/a file.csv", b"x" * 5000
 DIGEST = hashlib.sha256(CONTENT).hexdigest()

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from asrlib import paths
+from asrlib.files import paths
 
 
 @pytest.mark.parametrize(
@@ -12,7 +12,7 @@ from asrlib import paths
         ("import asrlib", "torch pandas"),
         ("import asrlib.cli; asrlib.cli._parser().format_help()", "torch pandas"),
         (
-            "import asrlib.stimuli.miner, asrlib.stimuli.archive, asrlib.analysis.effects, studies.npi_items",
+            "import asrlib.stimuli.trigrams.miner, asrlib.analysis.effects, studies.npi_items",
             "torch altair",
         ),
         ("import asrlib.build.book, studies.counterparts, studies.npi", "torch"),

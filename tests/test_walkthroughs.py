@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from asrlib import paths
 from asrlib.build.copies import new_book
+from asrlib.files import paths
 
 BLOCKS = re.findall(r"```sh\n(.*?)```", (paths.book_root() / "book/manual/walkthroughs.md").read_text(), re.DOTALL)
 RESULTS = [

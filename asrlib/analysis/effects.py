@@ -7,10 +7,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from asrlib.analysis.intervals import Interval, interval_table, ratio_interval, t_interval
+from asrlib.analysis.intervals import Interval, interval_table, t_interval
 from asrlib.analysis.normalization import token_gain
 from asrlib.errors import UserError, require_columns
-from asrlib.stimuli.patterns import PATTERNS
+from asrlib.stimuli.trigrams.patterns import PATTERNS
 
 OVERALL = "overall"
 RULE = "AAB against ABB"  # the one contrast that a position-blind habit of copying cannot produce
@@ -99,25 +99,6 @@ def consistency(means: pd.DataFrame, patterns: Sequence[str] = PATTERNS) -> np.n
     return tables[:, diagonal].mean(axis=1) - tables[:, ~diagonal].mean(axis=1)
 
 
-def consistency_effect(scores: pd.DataFrame) -> Interval:
-    """The headline number, in bits. Preferences for a prime or for a probe cancel in it."""
-    return t_interval(cycle_effects(scores))
-
-
-def cycle_effects(scores: pd.DataFrame) -> np.ndarray:
-    return consistency(cycle_means(scores))
-
-
-def effect_difference(scores: pd.DataFrame, baseline: pd.DataFrame) -> Interval:
-    """By how many bits the effect exceeds the baseline's, in runs of the same cycles and so of the same probes."""
-    return t_interval(cycle_effects(scores) - cycle_effects(baseline))
-
-
-def effect_lost(intact: pd.DataFrame, changed: pd.DataFrame) -> Interval:
-    """The share of the effect that a change removes, in runs of the same cycles."""
-    return ratio_interval(cycle_effects(intact) - cycle_effects(changed), cycle_effects(intact))
-
-
 def effect_breakdown(scores: pd.DataFrame) -> dict[str, Interval]:
     """The consistency effect overall, by token position, by pair of patterns, and without shared tokens."""
     means = cycle_means(scores)
@@ -139,33 +120,6 @@ def without_shared_tokens(scores: pd.DataFrame) -> pd.DataFrame:
     """
     probe = [scores["cycle"], scores["probe"], _rows_in_cell(scores)]
     return scores[~scores["shares_token"].groupby(probe).transform("any")]
-
-
-def neutral_gains(scores: pd.DataFrame) -> dict[tuple[str, str], Interval]:
-    """By (prime, probe), the mean after ABC primes, and for the other primes what they add to it."""
-    means = cycle_means(scores)
-    return {
-        (prime, probe): t_interval(means[prime, probe] - (0 if prime == "ABC" else means["ABC", probe]))
-        for prime in ("ABC", *PATTERNS)
-        for probe in means["ABC"]
-    }
-
-
-def choice_shares(scores: pd.DataFrame) -> pd.DataFrame:
-    """How often each of AAB, ABA and ABB is the most probable, unnormalized, among probes of the same A and B.
-
-    A row a cycle, a column a (prime, probe) cell. For random probes only: seen ones do not come in such triples.
-    """
-    rivals = scores[scores["probe"].isin(PATTERNS)]
-    primed = rivals["log2_p2_primed"] + rivals["log2_p3_primed"]
-    triple = [rivals["cycle"], rivals["prime"], _rows_in_cell(rivals)]
-    best = primed == primed.groupby(triple).transform("max")
-    return cycle_means(rivals, best / best.groupby(triple).transform("sum"))
-
-
-def choice_accuracy(scores: pd.DataFrame) -> Interval:
-    """The share of choices that go to the primed pattern. Chance is a third."""
-    return t_interval(choice_shares(scores)[[(pattern, pattern) for pattern in PATTERNS]].mean(axis=1))
 
 
 def _rows_in_cell(scores: pd.DataFrame) -> pd.Series:

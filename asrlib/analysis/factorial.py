@@ -11,8 +11,7 @@ import pandas as pd
 
 from asrlib.analysis.intervals import interval_table, t_interval
 from asrlib.errors import UserError, require_columns
-from asrlib.stimuli.columns import column_named
-from asrlib.stimuli.layout import column_names
+from asrlib.files.columns import column_named, column_names
 
 MAX_CELLS = 1024
 _ITEMS_NAMED = 10

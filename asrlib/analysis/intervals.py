@@ -17,7 +17,7 @@ Verdict = Literal["positive", "negative", "negligible", "undecided"]
 class Interval(NamedTuple):
     mean: float
     margin: float  # half the width of the 95% interval; NaN where the cycles cannot give one
-    cycles: int
+    n: int  # how many cycles, items or seeds
 
     @property
     def low(self) -> float:
@@ -37,16 +37,16 @@ class Interval(NamedTuple):
     @property
     def p(self) -> float:
         """Of the two-sided t test against zero."""
-        error = self.margin / stats.t.ppf(0.975, self.cycles - 1)
-        return float(2 * stats.t.sf(abs(self.mean) / error, self.cycles - 1))
+        error = self.margin / stats.t.ppf(0.975, self.n - 1)
+        return float(2 * stats.t.sf(abs(self.mean) / error, self.n - 1))
 
     def cycles_for(self, margin: float) -> int:
         """Roughly how many cycles of this spread would give so narrow a margin, to the next ten."""
-        deviation = self.margin * math.sqrt(self.cycles) / stats.t.ppf(0.975, self.cycles - 1)
+        deviation = self.margin * math.sqrt(self.n) / stats.t.ppf(0.975, self.n - 1)
         return 10 * math.ceil((stats.norm.ppf(0.975) * deviation / margin) ** 2 / 10)
 
     def __str__(self) -> str:
-        if not self.cycles:
+        if not self.n:
             return "no data"
         digits = 3 if self.margin < 0.005 else 2
         mean = f"{self.mean:z.{digits}f}".replace("-", "−")
@@ -76,7 +76,7 @@ def t_interval(per_cycle: ArrayLike) -> Interval:
 
 
 def interval_table(terms: Mapping[str, Interval]) -> pd.DataFrame:
-    rows = [(term, each.mean, each.low, each.high, each.cycles) for term, each in terms.items()]
+    rows = [(term, each.mean, each.low, each.high, each.n) for term, each in terms.items()]
     return pd.DataFrame(rows, columns=["term", "bits", "low", "high", "n"])
 
 
@@ -85,11 +85,3 @@ def intervals_of(table: pd.DataFrame) -> list[Interval]:
     return [
         Interval(bits, high - bits, n) for bits, high, n in zip(table["bits"], table["high"], table["n"], strict=True)
     ]
-
-
-def holm(p_values: ArrayLike) -> np.ndarray:
-    """The p values, corrected for their number."""
-    values = np.asarray(p_values, dtype=float)
-    order, corrected = np.argsort(values), np.empty(len(values))
-    corrected[order] = np.maximum.accumulate(values[order] * np.arange(len(values), 0, -1)).clip(max=1)
-    return corrected

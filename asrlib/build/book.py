@@ -11,12 +11,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from asrlib import paths
 from asrlib.build.chapters import generate, is_executed, run_chapter, write_missing_notebooks
 from asrlib.build.copies import warn_if_copy_is_newer
 from asrlib.build.freshness import is_fresh
 from asrlib.build.plan import Chapter, all_chapters, find_chapter
 from asrlib.errors import MissingInputError, UserError
+from asrlib.files import paths
 
 _QUICK = (
     "This is a quick run. The page was recomputed with small models, few cycles, a sample of the items and short "

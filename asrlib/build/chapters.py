@@ -15,13 +15,13 @@ import nbformat
 import papermill
 from traitlets.config import Config
 
-from asrlib import paths
 from asrlib.build import freshness, inputs
 from asrlib.build.parameters import declared, notebook_source, with_values
 from asrlib.build.plan import OVERRIDES, Chapter
 from asrlib.errors import MissingInputError, UserError
+from asrlib.files import paths
+from asrlib.files.replacing import replacing
 from asrlib.publish.page import notice_html
-from asrlib.table_files import replacing
 
 _USER_ERRORS = {"UnreachableError": MissingInputError, "MissingInputError": MissingInputError} | dict.fromkeys(
     ["UserError", "MisfitError", "DamagedError"], UserError

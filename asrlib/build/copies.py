@@ -8,10 +8,10 @@ from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
-from asrlib import paths
 from asrlib.build.chapters import write_missing_notebooks
 from asrlib.build.plan import all_chapters
 from asrlib.errors import UserError
+from asrlib.files import paths
 
 _PARTS = ("book", "notebooks", "_config.yml", "_toc.yml")
 _MADE_WITH = "asrlib-version.txt"

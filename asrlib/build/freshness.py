@@ -10,10 +10,10 @@ from pathlib import Path
 
 import nbformat
 
-from asrlib import paths
 from asrlib.build.plan import Chapter, declared_value
 from asrlib.errors import UserError
-from asrlib.fingerprints import fingerprint
+from asrlib.files import paths
+from asrlib.files.fingerprints import fingerprint
 
 _HASHED_BYTES = 20_000_000  # a larger file is known by its size and time
 

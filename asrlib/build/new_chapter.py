@@ -5,11 +5,11 @@ from pathlib import Path
 
 import yaml
 
-from asrlib import paths
 from asrlib.build.chapters import write_missing_notebooks
 from asrlib.build.plan import all_chapters, find_chapter
 from asrlib.errors import UserError
-from asrlib.table_files import read_text
+from asrlib.files import paths
+from asrlib.files.inputs import read_text
 
 _PART = "Your chapters"
 

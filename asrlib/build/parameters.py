@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from asrlib import paths
 from asrlib.errors import UserError, check_choice
+from asrlib.files import paths
 
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text", list: "a list"}
 _CELL = re.compile(r'^# %% tags=\[[^\n]*"parameters".*?\n(.*?)(?=^# %%|\Z)', re.MULTILINE | re.DOTALL)

@@ -5,9 +5,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from asrlib import paths
 from asrlib.build.book import built_pages
 from asrlib.errors import UserError
+from asrlib.files import paths
 
 _BROWSERS = ("google-chrome", "chromium", "chromium-browser", "chrome")
 

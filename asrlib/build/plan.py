@@ -8,11 +8,11 @@ from typing import Any
 
 import yaml
 
-from asrlib import paths
 from asrlib.build import inputs
 from asrlib.build.parameters import declared, of_declared_kind
 from asrlib.errors import UserError, check_choice
-from asrlib.table_files import existing_file, read_text
+from asrlib.files import paths
+from asrlib.files.inputs import existing_file, read_text
 
 OVERRIDES = "ASRLIB_PARAMETERS"  # tells a chapter the file that `asrlib book --parameters` was given
 _DEPARTURE = (

@@ -11,8 +11,8 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.writers.html5 import HTML5Translator
 
-from asrlib import paths
 from asrlib.build import references
+from asrlib.files import paths
 
 _STATIC = Path(__file__).with_name("static")
 

@@ -13,21 +13,21 @@ import pandas as pd
 from asrlib.errors import UserError, whole_number
 from asrlib.experiments.several import one_or_several
 from asrlib.experiments.strings import MAX_CYCLES, Block, CycleScorer, Readout, check_cells, warn_of_extremes
-from asrlib.stimuli.design import MAX_SEED
-from asrlib.stimuli.grammar import Grammar, GrammarCycle, String
-from asrlib.stimuli.grammar_cautions import cautions
-from asrlib.stimuli.grammar_file import Design, read_grammar
-from asrlib.stimuli.lexicon import Lexicon
+from asrlib.stimuli.grammars.cautions import cautions
+from asrlib.stimuli.grammars.grammar import Grammar, GrammarCycle, String
+from asrlib.stimuli.grammars.lexicon import Lexicon
+from asrlib.stimuli.grammars.reading import GrammarSource, read_grammar
+from asrlib.stimuli.streams import MAX_SEED
 from asrlib.stimuli.vocabulary import pause_id
 from asrlib.store.finding import Store
 from asrlib.store.folders import Manifest, Unit
 from asrlib.store.runs import Description, ModelRun, Rescored, without_defaults
 from asrlib.store.scoring import stored_or_scored
 from asrlib.store.sources import AnySubject, source_of
-from asrlib.subjects.checkpoint import SOFT_CAPPING, START_TOKEN, Checkpoint
+from asrlib.subjects.checkpoint import Checkpoint
 
 if TYPE_CHECKING:
-    from asrlib.subjects.base import Subject
+    from asrlib.subjects.protocol import Subject
 
 _COLUMNS = {"cycle": "int64", "prime": "str", "probe": "str", "string": "str", "position": "int64", "word": "str"}
 _VALUES = ["log2_p_primed", "log2_p_unprimed"]
@@ -38,7 +38,7 @@ log = logging.getLogger(__name__)
 @one_or_several
 def run_grammar(
     subject: AnySubject,
-    design: Design,
+    design: GrammarSource,
     cycles: int = 32,
     seed: int = 0,
     *,
@@ -105,14 +105,18 @@ class GrammarRun(ModelRun):
         return self.experiment
 
     def identity(self) -> object:
-        design = without_defaults(self.grammar) | {"title": ""} | self._options()
-        return [without_defaults(self.checkpoint), design, self.seed]
+        return [
+            without_defaults(self.checkpoint),
+            without_defaults(self.grammar) | {"title": ""} | self._options(),
+            self.seed,
+        ]
 
     def _options(self) -> dict[str, object]:
-        return {"from_position": self.from_position} if self.from_position > 1 else {}
-
-    def sensitive_to(self) -> set[str]:
-        return {SOFT_CAPPING, START_TOKEN}
+        return {
+            name: value
+            for name, value in without_defaults(self).items()
+            if name not in ("checkpoint", "grammar", "seed")
+        }
 
     def describe(self, manifest: Manifest) -> Description:
         return self.described_as(manifest, self.grammar.title, self._options(), self.seed)
@@ -132,8 +136,7 @@ class GrammarScorer(CycleScorer[GrammarCycle]):
 
     def __init__(self, grammar: Grammar, seed: int, subject: Subject, from_position: int = 1) -> None:
         self.seed, self.lexicon = seed, Lexicon(grammar, subject.tokenizer, subject.embeddings)
-        # Only a masked model is shown what follows the probe.
-        closing = pause_id(subject.tokenizer, grammar.pause or ".") if subject.family == "masked" else 0
+        closing = pause_id(subject.tokenizer, grammar.pause or ".") if subject.framing.sees_ahead else 0
         self._check_length(subject, closing)
         super().__init__(subject, Readout("corrected", closing, from_position - 1))
 
@@ -160,7 +163,7 @@ class GrammarScorer(CycleScorer[GrammarCycle]):
         """With every gap at its longest, so that no later cycle can fail."""
         cycle, after_each = self.draw(0), len(self.lexicon.pause) + self.lexicon.longest_gap()
         probe = max(len(pieces_of(string)) for strings in cycle.probes.values() for string in strings)
-        around = len(subject.frame((), to_come=1, pause=closing, protocol="corrected").ids) - 1
+        around = len(subject.framing.frame((), to_come=1, pause=closing, protocol="corrected").ids) - 1
         for name, primes in cycle.primes.items():
             length = around + probe + sum(len(pieces_of(prime)) + after_each for prime in primes)
             if length > subject.max_length:

@@ -4,8 +4,8 @@ import pandas as pd
 
 from asrlib.errors import whole_number
 from asrlib.experiments.grammar import GrammarScorer, pieces_of, text_of
-from asrlib.stimuli.design import MAX_SEED
-from asrlib.stimuli.grammar import Grammar
+from asrlib.stimuli.grammars.grammar import Grammar
+from asrlib.stimuli.streams import MAX_SEED
 from asrlib.subjects.checkpoint import Checkpoint
 
 
@@ -26,7 +26,9 @@ def first_cycle(grammar: Grammar, checkpoint: Checkpoint, seed: int) -> pd.DataF
 
     _, name, probe = strings[len(cycle.primes)]
     last = probe[-1].pieces
-    ids, at = subject.frame(pieces_of(probe[:-1]), to_come=len(last), pause=scorer.readout.pause, protocol="corrected")
+    ids, at = subject.framing.frame(
+        pieces_of(probe[:-1]), to_come=len(last), pause=scorer.readout.pause, protocol="corrected"
+    )
     framed = " ".join(filter(None, [spelt(ids[:at]), f"⟦{spelt(ids[at : at + 1])}⟧", spelt(ids[at + 1 :])]))
     rows.append(("input", name, f"for the last word of “{text_of(probe)}”, unprimed, read at ⟦ ⟧", framed))
     return pd.DataFrame(rows, columns=["role", "group", "words", "pieces"])

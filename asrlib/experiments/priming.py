@@ -11,11 +11,12 @@ import pandas as pd
 
 from asrlib.analysis.normalization import LOG_PROBABILITIES, normalize
 from asrlib.errors import check_choice, check_flag, whole_number
-from asrlib.experiments.cycles import PrimingRun, with_seen_ids, with_text
+from asrlib.experiments.priming_run import PrimingRun, with_seen_ids, with_text
 from asrlib.experiments.several import one_or_several
 from asrlib.experiments.strings import MAX_CYCLES, warn_of_extremes
-from asrlib.stimuli.design import MAX_SEED, VARIED_PRIMES, Design
-from asrlib.stimuli.ranking import THESIS, read_ranking, thesis_ranking_at_hand
+from asrlib.stimuli.streams import MAX_SEED
+from asrlib.stimuli.trigrams.design import VARIED_PRIMES, Design
+from asrlib.stimuli.trigrams.ranking import THESIS, read_ranking, thesis_ranking_at_hand
 from asrlib.store.finding import Store
 from asrlib.store.scoring import stored_or_scored
 from asrlib.store.sources import source_of
@@ -90,7 +91,7 @@ def run_priming(
     seed = whole_number("seed", seed, 0, MAX_SEED)
     design = Design(setting, prime_tokens, probe_tokens, repeats, pause, vocabulary, neutral_primes=neutral_primes)
     design = design.with_primes(prime_design, varied_primes)
-    for name in design.idle_options() + ["ranking"] * (ranking != THESIS and not design.needs_ranking):
+    for name in design.idle_options() + ([] if ranking == THESIS or design.needs_ranking else ["ranking"]):
         log.warning(f"{name} has no effect in the setting {setting}, which has no stimuli that it applies to.")
     mined = read_ranking(ranking) if design.needs_ranking and ranking != THESIS else None
     ranking_name = mined.fingerprint if mined else THESIS if design.needs_ranking else None

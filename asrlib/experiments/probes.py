@@ -12,15 +12,15 @@ import pandas as pd
 from asrlib.analysis.normalization import LOG_PROBABILITIES, normalize
 from asrlib.errors import UserError, check_choice
 from asrlib.experiments.strings import Block, Readout, score_strings
-from asrlib.stimuli.patterns import TOKEN_COLUMNS, Trigram
+from asrlib.stimuli.trigrams.patterns import TOKEN_COLUMNS, Trigram
 from asrlib.stimuli.vocabulary import pause_id
 from asrlib.store.sources import AnySubject, source_of
 from asrlib.subjects.checkpoint import PROTOCOLS
 
 if TYPE_CHECKING:
-    from asrlib.subjects.base import Subject
+    from asrlib.subjects.protocol import Subject
 
-Trigrams = tuple[Sequence[Trigram], Sequence[Trigram]]  # one priming sequence, and the probes that follow it
+TrigramBlock = tuple[Sequence[Trigram], Sequence[Trigram]]  # one priming sequence, and the probes that follow it
 
 
 def score_probes(
@@ -53,7 +53,7 @@ def score_probes(
     return normalize(pd.DataFrame(block[1], columns=TOKEN_COLUMNS).join(scores))
 
 
-def score_trigrams(subject: Subject, blocks: Iterable[Trigrams], protocol: str, pause: int) -> pd.DataFrame:
+def score_trigrams(subject: Subject, blocks: Iterable[TrigramBlock], protocol: str, pause: int) -> pd.DataFrame:
     """The four log-probabilities, a row a probe, for many blocks in one go."""
     words = score_strings(subject, [as_strings(block, pause) for block in blocks], trigram_readout(protocol, pause))
     return pd.DataFrame(by_probe(words), columns=LOG_PROBABILITIES)
@@ -63,7 +63,7 @@ def trigram_readout(protocol: str, pause: int) -> Readout:
     return Readout(protocol, pause, first_word=1)  # the first token says nothing about a pattern
 
 
-def as_strings(block: Trigrams, pause: int) -> Block:
+def as_strings(block: TrigramBlock, pause: int) -> Block:
     primes, probes = block
     sequence = tuple(token for prime in primes for token in (*prime, pause))
     return Block(sequence, [[(token,) for token in probe] for probe in probes])

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pandas as pd
 
 from asrlib.errors import UserError
-from asrlib.stimuli.pieces import Pieces, word_starts
-from asrlib.stimuli.sentences import RESULT_COLUMNS
-from asrlib.subjects.rows import Reading, Tokens
+from asrlib.stimuli.texts.pieces import Pieces, word_starts
+from asrlib.stimuli.texts.sentences import RESULT_COLUMNS
+from asrlib.subjects.protocol import TokenSet
+from asrlib.subjects.rows import Reading
 
 if TYPE_CHECKING:
-    from asrlib.subjects.base import Subject
+    from asrlib.subjects.protocol import Subject
 
 _NO_TOKEN = "no value, because the target has no token"
 _NO_CONTEXT = "no value, because without a start token nothing predicts the sentence's first token"
@@ -23,7 +24,7 @@ _FIRST_LEFT_OUT = "the first token is not counted, because without a start token
 _UNKNOWN = "the model sees its unknown token in the target"
 _OVERHANG = "a token of the target also holds the characters beside it"
 
-_NO_SPACE_NEXT, _SPACE_NEXT = -2, -1  # the groups of tokens that the word-boundary correction asks about
+_NO_SPACE_NEXT, _SPACE_NEXT = -2, -1  # the sets of tokens that the word-boundary correction asks about
 
 
 class _Term(NamedTuple):
@@ -44,30 +45,29 @@ class SpanScorer:
 
     def __init__(self, subject: Subject, *, bos: bool, word_boundary: bool, entropy: bool = False) -> None:
         self.subject, self.bos, self.entropy = subject, bos, entropy
-        self.masked = subject.family == "masked"
+        self.framing = subject.framing
         self.starts = self._word_starts() if word_boundary else set()
-        self.groups: list[Tokens | None] = [None] * entropy
+        self.sets: list[TokenSet] = [None] if entropy else []
         if self.starts:
             ends = {subject.tokenizer.eos_token_id} - {None}
-            self.groups += [tuple(set(range(subject.embeddings)) - self.starts), tuple(self.starts | ends)]
-        self.added = 2 if self.masked else len(getattr(subject, "start", ())) if bos else 0  # beside the text
+            self.sets += [tuple(set(range(subject.embeddings)) - self.starts), tuple(self.starts | ends)]
+        self.added = self.framing.added(bos=bos)
 
     def take(self, pieces: Sequence[Pieces]) -> None:
         self.pieces = pieces
-        self.path = self.subject.path([Reading((0,) * (self.added + max(len(each.ids) for each in pieces)), 0)])
+        self.path = self.subject.effort([Reading((0,) * (self.added + max(len(each.ids) for each in pieces)), 0)]).path
 
     def chunks(self, rows: Sequence[int]) -> Iterator[Sequence[int]]:
         """A causal model reads a text once for all its rows, so they stay together."""
         start = tokens = 0
         for at, row in enumerate(rows):
             ids, spans, *_ = self.pieces[row]
-            causal = self.subject.family == "causal"
-            if causal and at and ids is self.pieces[rows[at - 1]].ids:
+            if self.framing.predicts_next and at and ids is self.pieces[rows[at - 1]].ids:
                 continue
             if tokens >= self.subject.chunk_tokens:
                 yield rows[start:at]
                 start, tokens = at, 0
-            tokens += len(ids) * (1 if causal else sum(map(len, spans)))
+            tokens += len(ids) * (1 if self.framing.predicts_next else sum(map(len, spans)))
         yield rows[start:]
 
     def score(self, rows: Sequence[int]) -> pd.DataFrame:
@@ -76,11 +76,11 @@ class SpanScorer:
         plans = [plan for _, alike in texts for plan in self._plans(list(alike))]
         terms = [term for plan in plans for term in plan.terms]
         if self.entropy:
-            terms += [_Term(plan.terms[0].reading, -len(self.groups), -1) for plan in plans if plan.terms]
+            terms += [_Term(plan.terms[0].reading, -len(self.sets), -1) for plan in plans if plan.terms]
         values: Iterator[float] = iter(())
         if terms:
             readings, tokens, signs = zip(*terms, strict=True)
-            values = iter(self.subject.log2_probabilities(readings, tokens, self.groups) * signs)
+            values = iter(self.subject.log2_probabilities(readings, tokens, self.sets) * signs)
         results = [
             (
                 sum(islice(values, len(terms))) if terms else math.nan,
@@ -98,7 +98,7 @@ class SpanScorer:
     def _plans(self, rows: Sequence[Pieces]) -> Iterator[_Plan]:
         """For rows of one text."""
         wanted = [[*pieces.spans, *self._space_after(pieces)] for pieces in rows]
-        framed = iter(self.subject.frame_spans(rows[0].ids, [span for spans in wanted for span in spans], bos=self.bos))
+        framed = iter(self.framing.frame_spans(rows[0].ids, [span for spans in wanted for span in spans], bos=self.bos))
         for pieces, spans in zip(rows, wanted, strict=True):
             readings = [reading for _ in spans for reading in next(framed)]
             yield self._plan(pieces, readings)
@@ -131,7 +131,7 @@ class SpanScorer:
 
     def _word_starts(self) -> set[int]:
         starts = {index for index in word_starts(self.subject.tokenizer) if index < self.subject.embeddings}
-        if self.subject.family != "causal" or not starts:
+        if not self.framing.predicts_next or not starts:
             raise UserError(
                 "The word-boundary correction is for causal models whose tokens begin with a space, as GPT-2's do. "
                 f"{self.subject.checkpoint.model} is not one."

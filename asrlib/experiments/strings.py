@@ -15,7 +15,7 @@ from asrlib.store.runs import MisfitError, Rescored
 from asrlib.subjects.rows import Reading, Tokens
 
 if TYPE_CHECKING:
-    from asrlib.subjects.base import Subject
+    from asrlib.subjects.protocol import Subject
 
 MAX_CYCLES = 100_000
 EXTREME_BITS = -200
@@ -55,7 +55,7 @@ def questions(subject: Subject, blocks: Iterable[Block], readout: Readout) -> Qu
                 for known in range(owners.index(0), len(pieces)):
                     to_come = len(pieces) - known
                     if (key := (column, pieces[:known], to_come)) not in framed:
-                        framed[key] = subject.frame(
+                        framed[key] = subject.framing.frame(
                             context + pieces[:known], to_come=to_come, pause=readout.pause, protocol=readout.protocol
                         )
                     asked.readings.append(framed[key])
@@ -80,8 +80,8 @@ class CycleScorer(ABC, Generic[Drawn]):
     def __init__(self, subject: Subject, readout: Readout) -> None:
         self.subject, self.readout = subject, readout
         readings = list(set(questions(subject, self.blocks(self.draw(0)), readout).readings))
-        self.path = subject.path(readings)
-        self.cycles_at_once = max(1, subject.chunk_tokens // sum(len(row.ids) for row in subject.rows(readings)))
+        self.path, tokens = subject.effort(readings)
+        self.cycles_at_once = max(1, subject.chunk_tokens // tokens)
 
     @abstractmethod
     def draw(self, cycle: int) -> Drawn: ...

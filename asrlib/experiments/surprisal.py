@@ -13,14 +13,14 @@ import pandas as pd
 
 from asrlib.analysis.predictions import with_predictions
 from asrlib.errors import UserError, check_flag
-from asrlib.experiments.sentence_rows import TOO_LONG, SentenceRun, SentenceScorer
+from asrlib.experiments.sentence_run import TOO_LONG, SentenceRun, SentenceScorer
 from asrlib.experiments.several import one_or_several
-from asrlib.fingerprints import fingerprint
-from asrlib.stimuli.columns import check_free, refuse_rows
-from asrlib.stimuli.layout import Layout
-from asrlib.stimuli.sentences import NO_TARGET, RESULT_COLUMNS, SKIP_THEM, Items, items_of, read_items
+from asrlib.files.fingerprints import fingerprint
 from asrlib.stimuli.spacing import UNSPACED
-from asrlib.stimuli.suites import Suite, read_suite
+from asrlib.stimuli.texts.columns import check_free, refuse_rows
+from asrlib.stimuli.texts.layout import Layout
+from asrlib.stimuli.texts.sentences import NO_TARGET, RESULT_COLUMNS, SKIP_THEM, Items, items_of, read_items
+from asrlib.stimuli.texts.suites import Suite, read_suite
 from asrlib.store.finding import Store
 from asrlib.store.scoring import stored_or_scored
 from asrlib.store.sources import source_of

@@ -7,7 +7,8 @@ from typing import Any
 import altair as alt
 import vl_convert
 
-from asrlib.table_files import FIGURE_KINDS, check_destination, replacing
+from asrlib.files.outputs import FIGURE_KINDS, check_destination
+from asrlib.files.replacing import replacing
 
 # Vega keys plain JavaScript objects by a chart's labels, and every such object has these already.
 _TAKEN = {

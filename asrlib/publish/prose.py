@@ -8,13 +8,13 @@ from asrlib.publish.page import plain
 
 
 def bits(interval: Interval) -> str:
-    cycles = f"{interval.cycles} cycle{'s' * (interval.cycles != 1)}"
+    cycles = f"{interval.n} cycle{'s' * (interval.n != 1)}"
     return f"{interval} bits, {cycles}" + (", no interval" if math.isnan(interval.margin) else "")
 
 
 def compared(difference: Interval, more: str = "more surprising", less: str = "less surprising") -> str:
     """A predicate for a difference in bits, as in "It is ... (than the baseline)"."""
-    size = Interval(abs(difference.mean), difference.margin, difference.cycles)
+    size = Interval(abs(difference.mean), difference.margin, difference.n)
     if size.low > 0:
         return f"{'only ' * (size.verdict == 'negligible')}{size} bits {more if difference.mean > 0 else less}"
     return f"not measurably {more if difference.mean > 0 else less} ({size} bits)"

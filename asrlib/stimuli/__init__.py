@@ -1,1 +1,1 @@
-"""Designs, grammars, rankings, the miner and sentence tables. Nothing here needs torch."""
+"""What all stimuli share: the vocabulary, spacing and a cycle's random streams. Nothing here needs torch."""

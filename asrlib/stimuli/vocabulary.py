@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from asrlib.errors import UserError
-from asrlib.fingerprints import fingerprint
+from asrlib.files.fingerprints import fingerprint
 
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase
@@ -61,3 +61,10 @@ def tokenizer_fingerprint(tokenizer: PreTrainedTokenizerBase) -> str:
     """Equal for tokenizers whose ids mean the same, such as those of BERT-base and BERT-large."""
     special = special_ids(tokenizer)
     return fingerprint({text: index for text, index in tokenizer.get_vocab().items() if index not in special})
+
+
+def token_text(tokenizer: PreTrainedTokenizerBase, token: int) -> str:
+    """One token as a word. Where it is a space or part of a character, that is its entry in the vocabulary."""
+    text = tokenizer.decode([token]).strip()
+    readable = len(text.split()) == 1 and text.isprintable() and "\N{REPLACEMENT CHARACTER}" not in text
+    return text if readable else tokenizer.convert_ids_to_tokens(token)

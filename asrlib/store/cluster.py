@@ -15,8 +15,10 @@ from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any
 
 from asrlib.errors import UserError, first_line
+from asrlib.store.folders import Manifest
+from asrlib.store.runs import ModelRun
 from asrlib.store.sources import Source
-from asrlib.store.workers import MakeScorer, Model, Scored, Worker
+from asrlib.store.workers import MakeScorer, Scored, Worker
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -36,10 +38,11 @@ _lock = threading.Lock()
 @dataclass(frozen=True)
 class _Job:
     name: str
+    run: ModelRun
     source: Source
     make_scorer: MakeScorer
 
-    def describe(self) -> Model:
+    def describe(self) -> Manifest:
         with _lock:
             return self._worker().describe()
 
@@ -64,7 +67,7 @@ class _Job:
         torch.set_num_threads(get_worker().state.nthreads)  # Dask starts a worker with one, for tasks side by side
         if self.name not in _at_work:
             _at_work.clear()  # frees the last run's model first
-            _at_work[self.name] = Worker(self.source, self.make_scorer)
+            _at_work[self.name] = Worker(self.run, self.source, self.make_scorer)
         return _at_work[self.name]
 
 
@@ -75,9 +78,9 @@ class _Cluster:
         self.finished: SimpleQueue[Future] = SimpleQueue()
         self.last_worker_seen: float | None = None
         self._submit(job.describe)
-        self.model: Model = self._next_result()
+        self.model: Manifest = self._next_result()
 
-    def describe(self) -> Model:
+    def describe(self) -> Manifest:
         return self.model
 
     def score_all(self, units: Sequence[int]) -> Iterator[Scored]:
@@ -85,7 +88,7 @@ class _Cluster:
         chunks = iter(self._next_result())
         while True:
             for chunk in islice(chunks, _TASKS_IN_HAND - len(self.in_hand)):
-                self._submit(self.job.score, chunk, self.model[0]["weights"])
+                self._submit(self.job.score, chunk, self.model["weights"])
             if not self.in_hand:
                 return
             yield self._next_result()
@@ -118,7 +121,7 @@ class _Cluster:
 
 
 @contextmanager
-def cluster(address: str, source: Source, make_scorer: MakeScorer) -> Iterator[_Cluster]:
+def cluster(address: str, run: ModelRun, source: Source, make_scorer: MakeScorer) -> Iterator[_Cluster]:
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:
@@ -133,7 +136,7 @@ def cluster(address: str, source: Source, make_scorer: MakeScorer) -> Iterator[_
         raise UserError(f"Cannot reach a Dask scheduler at {address}: {first_line(error)}") from error
     with client:
         try:
-            yield _Cluster(client, _Job(uuid.uuid4().hex, source, make_scorer))
+            yield _Cluster(client, _Job(uuid.uuid4().hex, run, source, make_scorer))
         except (KilledWorker, CancelledError) as error:
             raise UserError(
                 f"The cluster failed, perhaps for lack of memory. What was finished is stored. {first_line(error)}"

@@ -1,4 +1,4 @@
-"""Opens the tables that asrlib 0.2 kept as CSV files beside a `sources.json`, as if they were stored runs."""
+"""Opens the tables that are kept as CSV files beside a `sources.json`, as if they were stored runs."""
 
 import hashlib
 import io

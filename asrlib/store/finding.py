@@ -5,8 +5,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from asrlib import paths
 from asrlib.errors import UserError
+from asrlib.files import paths
 from asrlib.store.csv_tables import csv_tables
 from asrlib.store.folders import MANIFEST, StoredRun
 from asrlib.store.runs import Run

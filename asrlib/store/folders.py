@@ -8,7 +8,6 @@ units are merged when it is full or the run ends, so that no row is written more
 import hashlib
 import io
 import json
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -20,6 +19,7 @@ import pandas as pd
 from filelock import FileLock
 
 from asrlib.errors import UserError
+from asrlib.files.replacing import replacing
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -116,7 +116,8 @@ class StoredRun:
                 text = json.dumps({**manifest, "checksum": _checksum(manifest)}, indent=1, ensure_ascii=False)
                 self._write(MANIFEST, f"{text}\n".encode())
                 listed = {block["file"] for block in manifest["blocks"].values()}
-                for path in self.folder.glob("*s-*.parquet"):
+                left_by_killed_writers = self.folder.glob(f".*.{MANIFEST}")
+                for path in [*self.folder.glob("*s-*.parquet"), *left_by_killed_writers]:
                     if path.name not in listed:
                         with suppress(PermissionError):  # on Windows, while a reader has it open
                             path.unlink()
@@ -156,12 +157,8 @@ class StoredRun:
         return pd.read_parquet(io.BytesIO(content), filters=filters)
 
     def _write(self, name: str, content: bytes) -> None:
-        unfinished = self.folder / ".unfinished"
-        with unfinished.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(self.folder / name)
+        with replacing(self.folder / name) as unfinished:
+            unfinished.write_bytes(content)
 
 
 def unit_count(manifest: Manifest, unit: Unit) -> int:

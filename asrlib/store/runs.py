@@ -5,25 +5,22 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import MISSING, asdict, dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
-from packaging.version import Version
-
 from asrlib.errors import UserError
-from asrlib.fingerprints import fingerprint
+from asrlib.files.fingerprints import fingerprint
 from asrlib.store.folders import Manifest, Unit, unit_count
-from asrlib.subjects.checkpoint import SOFT_CAPPING, Checkpoint
+from asrlib.subjects.checkpoint import Checkpoint
 
 if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
-    from asrlib.subjects.base import Subject
+    from asrlib.subjects.protocol import Subject
 
 _KINDS: dict[str, type[Run]] = {}
-_KEEPS_SOFT_CAPPING = Version("5.27")  # the earliest transformers that is known to
 
 
 class MisfitError(UserError):
@@ -77,8 +74,8 @@ class Run(ABC):
         """Raise `MisfitError` if these stored units are not what the run would score now."""
 
     def folder(self, manifest: Manifest) -> Path:
-        version = [f"v{manifest['method']}"] * (manifest["method"] != 1) + manifest.get("corrections", [])
-        name = "-".join([self.stem().name, *version]).replace(" ", "-")
+        version = [] if manifest["method"] == 1 else [f"v{manifest['method']}"]
+        name = "-".join([self.stem().name, *version, *manifest.get("corrections", [])]).replace(" ", "-")
         return self.stem().with_name(f"{name}_{manifest['weights']}" if "weights" in manifest else name)
 
     def is_run_of(self, manifest: Manifest) -> bool:
@@ -101,10 +98,6 @@ class ModelRun(Run):
         """What tells it from the other runs of its model."""
 
     @abstractmethod
-    def sensitive_to(self) -> set[str]:
-        """Those of a subject's `corrections` that change this run's values."""
-
-    @abstractmethod
     def rescore(self, subject: Subject, scores: pd.DataFrame, random: np.random.Generator, scale: int) -> Rescored:
         """Score a sample of the stored rows again. A larger `scale` adds to the sample of the same `random`."""
 
@@ -118,9 +111,6 @@ class ModelRun(Run):
     def stem(self) -> Path:
         model = re.sub(r"[^\w.-]", "_", Path(self.checkpoint.model).name)
         return Path(model) / f"{self.label.replace('/', '-').replace(' ', '_')}_{fingerprint(self.identity())[:12]}"
-
-    def corrections_for(self, offered: frozenset[str]) -> list[str]:
-        return sorted(self.sensitive_to() & offered)
 
     def described_as(
         self, manifest: Manifest, title: str, options: Mapping[str, object], seed: int | None = None
@@ -137,16 +127,23 @@ def run_of(manifest: Manifest) -> Run | None:
     return kind.from_manifest(manifest) if kind else None
 
 
-def has_corrections(manifest: Manifest, wanted: list[str]) -> bool:
-    had = set(manifest.get("corrections", []))
-    if SOFT_CAPPING in wanted and all(
-        Version(machine["versions"]["transformers"]) >= _KEEPS_SOFT_CAPPING for machine in manifest["scored_with"]
-    ):
-        had.add(SOFT_CAPPING)
-    return had == set(wanted)
+def without_defaults(options: Any) -> dict[str, Any]:
+    """A dataclass for a run's name. Defaults stay out at every depth, so that a new option moves no stored run.
 
+    The exception is a field with the metadata `always_named`, whose default the names of stored runs hold.
+    """
 
-def without_defaults(options: Any) -> dict[str, object]:
-    """A dataclass's fields for a run's identity. Defaults stay out, so that a new option moves no stored run."""
-    values = asdict(options)
-    return {field.name: values[field.name] for field in fields(options) if values[field.name] != field.default}
+    def named(value: Any) -> Any:
+        if is_dataclass(value):
+            return without_defaults(value)
+        if isinstance(value, Mapping):
+            return {key: named(each) for key, each in value.items()}
+        return tuple(map(named, value)) if isinstance(value, list | tuple) else value
+
+    return {
+        field.name: named(getattr(options, field.name))
+        for field in fields(options)
+        if field.metadata.get("always_named")
+        or getattr(options, field.name)
+        != (field.default if field.default_factory is MISSING else field.default_factory())
+    }

@@ -9,12 +9,13 @@ from pathlib import Path
 import pandas as pd
 from tqdm import tqdm
 
-from asrlib import paths
+from asrlib.files import paths
 from asrlib.store.finding import Store, find, folders_like, stores_for
 from asrlib.store.folders import Manifest, StoredRun
-from asrlib.store.runs import MisfitError, ModelRun, has_corrections, run_of
+from asrlib.store.runs import MisfitError, ModelRun, run_of
 from asrlib.store.sources import Source
 from asrlib.store.workers import Crew, MakeScorer, Scored, Worker
+from asrlib.subjects import corrections
 
 KEY = "key"
 
@@ -39,9 +40,8 @@ def stored_or_scored(
         if not missing:
             return _joined(parts, run), found[0].manifest()
 
-    with _crew(source, make_scorer, scheduler) as crew:
-        model, offered = crew.describe()
-        description = run.to_manifest() | model | {"corrections": run.corrections_for(offered), "keyed": bool(keys)}
+    with _crew(run, source, make_scorer, scheduler) as crew:
+        description = run.to_manifest() | crew.describe() | {"keyed": bool(keys)}
         parts, missing = _read(run, [each for each in find(run, stores) if _same_model(each, description)], count)
         target = StoredRun(stores[-1] / run.folder(description)) if stores else None
 
@@ -67,18 +67,18 @@ def _known_without_the_model(run: ModelRun, source: Source, stores: list[Path]) 
     """The run's folders, unless its name has stood for several sets of weights: then only the model can choose."""
     manifests = {stored: stored.manifest() for stored in find(run, stores)}
     found = [stored for stored, manifest in manifests.items() if source.weights in (None, manifest["weights"])]
-    # A run of asrlib 0.2 may lack a correction that its model needs. Those that came with the book do not.
+    # A run that records no method may lack a correction that its model needs. Those that came with the book do not.
     with_the_book = paths.installed_book() / "book" / "scores"
     doubtful = any("method" not in manifests[each] and not (with_the_book / each.name).is_dir() for each in found)
-    if doubtful and (offered := source.corrections()) is not None:
-        found = [each for each in found if has_corrections(manifests[each], run.corrections_for(offered))]
+    if doubtful and (outline := source.outline()) is not None:
+        found = [each for each in found if corrections.has_all(manifests[each], corrections.needed(outline, run))]
     models = {(manifests[each]["weights"], *manifests[each].get("corrections", [])) for each in found}
     return found if len(models) == 1 else []
 
 
 def _same_model(stored: StoredRun, description: Manifest) -> bool:
     manifest = stored.manifest()
-    return manifest["weights"] == description["weights"] and has_corrections(manifest, description["corrections"])
+    return manifest["weights"] == description["weights"] and corrections.has_all(manifest, description["corrections"])
 
 
 def _from_like_runs(run: ModelRun, description: Manifest, stores: list[Path], wanted: pd.Series) -> Iterator[Scored]:
@@ -95,12 +95,14 @@ def _from_like_runs(run: ModelRun, description: Manifest, stores: list[Path], wa
                 yield from ((rows.iloc[:0].copy(), machine) for machine in others)  # so that they go on record too
 
 
-def _crew(source: Source, make_scorer: MakeScorer, scheduler: str | None) -> AbstractContextManager[Crew]:
+def _crew(
+    run: ModelRun, source: Source, make_scorer: MakeScorer, scheduler: str | None
+) -> AbstractContextManager[Crew]:
     if scheduler is None:
-        return nullcontext(Worker(source, make_scorer))
+        return nullcontext(Worker(run, source, make_scorer))
     from asrlib.store.cluster import cluster
 
-    return cluster(scheduler, source, make_scorer)
+    return cluster(scheduler, run, source, make_scorer)
 
 
 def _with_progress(run: ModelRun, crew: Crew, units: Sequence[int]) -> Iterator[Scored]:

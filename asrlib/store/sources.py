@@ -15,7 +15,7 @@ from asrlib.subjects.checkpoint import Checkpoint, name_checkpoint
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase
 
-    from asrlib.subjects.base import Subject
+    from asrlib.subjects.protocol import Subject
 
 AnySubject: TypeAlias = "Subject | str | os.PathLike[str] | Checkpoint | Source"
 
@@ -30,16 +30,16 @@ class Source:
     by_name: bool = False  # whether another process could load it too
     storable: bool = True
 
-    def corrections(self) -> frozenset[str] | None:
-        """The subject's, if they can be had without its weights and without a download."""
+    def outline(self) -> Subject | None:
+        """The subject, if it can be had without loading its weights and without a download."""
         if self.weights:
-            return self.load().corrections
+            return self.load()
         if not (self.by_name and self.checkpoint.is_at_hand):
             return None
         from asrlib.subjects.loading import load_outline
 
         try:
-            return load_outline(self.checkpoint).corrections
+            return load_outline(self.checkpoint)
         except UserError:
             return None
 
@@ -64,16 +64,12 @@ def source_of(subject: AnySubject, device: str = "auto", *, identify: bool = Tru
     if isinstance(subject, Checkpoint):
         return Source(subject, partial(_load, subject, device), by_name=True)
 
-    from asrlib.subjects.state import has_foreign_hooks
-
     loaded = subject
-    if device != "auto" and not str(loaded.model.device).startswith(str(device)):
-        log.warning(f"The device {device!r} has no effect, because the subject is loaded on {loaded.model.device}.")
-    if identify and has_foreign_hooks(loaded.model):
-        log.warning("The model has hooks, which may do anything, so its scores are neither read from a store nor kept.")
-        identify = False
-    checkpoint, weights = loaded.identity() if identify else (loaded.checkpoint, loaded.loaded_weights)
-    return Source(checkpoint, lambda: loaded, weights, storable=identify)
+    if device != "auto" and not loaded.device.startswith(str(device)):
+        log.warning(f"The device {device!r} has no effect, because the subject is loaded on {loaded.device}.")
+    if identify and (identity := loaded.identity()):
+        return Source(identity[0], lambda: loaded, identity[1])
+    return Source(loaded.checkpoint, lambda: loaded, storable=False)
 
 
 def _load(checkpoint: Checkpoint, device: str) -> Subject:

@@ -11,13 +11,13 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from asrlib import paths
 from asrlib.errors import UserError, whole_number
-from asrlib.fingerprints import fingerprint
-from asrlib.machine import machine
+from asrlib.files import paths
+from asrlib.files.fingerprints import fingerprint
 from asrlib.store.finding import find, stores_for
 from asrlib.store.folders import Manifest, StoredRun, Unit, numbered, unnumbered
 from asrlib.store.runs import Description, MisfitError, Run
+from asrlib.subjects.machine import machine
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def kept_table(
     except (TypeError, ValueError) as error:
         raise UserError(f"The table {name} cannot be kept under these parameters: {error}") from error
     stores = stores_for(None)
-    if found := find(run, [*reversed(stores), *[paths.published_store()] * even_if_quick]):
+    if found := find(run, [*reversed(stores), paths.published_store()] if even_if_quick else stores[::-1]):
         if not fits(table := _read(found[0])):
             raise MisfitError(
                 f"The table in {found[0].folder} does not fit the present design. If you changed how it is computed, "

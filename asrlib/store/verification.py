@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
-from asrlib import outside
 from asrlib.errors import UserError
+from asrlib.files import outside
 from asrlib.store.finding import stored_runs
 from asrlib.store.folders import StoredRun
-from asrlib.store.runs import MisfitError, ModelRun, Rescored, has_corrections, run_of
+from asrlib.store.runs import MisfitError, ModelRun, Rescored, run_of
+from asrlib.subjects import corrections
 from asrlib.subjects.checkpoint import Checkpoint
 
 if TYPE_CHECKING:
-    from asrlib.subjects.base import Subject
+    from asrlib.subjects.network import NetworkSubject
 
 TOLERANCE_BITS = 0.005
 # In half precision another batching rounds otherwise. GPT-2's logits reach 300, where bfloat16 has steps of 2.
@@ -66,12 +67,14 @@ def _not_rescored(stored: StoredRun, reason: UserError | str) -> Check:
     return Check(stored.name, "not checked", f"Its checksums hold, but it was not scored again. {reason}")
 
 
-def _check(stored: StoredRun, run: ModelRun, subject: Subject, seed: int) -> Check:
+def _check(stored: StoredRun, run: ModelRun, subject: NetworkSubject, seed: int) -> Check:
     manifest, scores = stored.manifest(), stored.read()
     if subject.checkpoint.is_folder and manifest["weights"] != subject.loaded_weights:
         return _not_rescored(stored, "The model's folder now holds other weights.")
-    wanted = run.corrections_for(subject.corrections)
-    if manifest.get("method", 1) != run.method or ("method" not in manifest and not has_corrections(manifest, wanted)):
+    wanted = corrections.needed(subject, run)
+    if manifest.get("method", 1) != run.method or (
+        "method" not in manifest and not corrections.has_all(manifest, wanted)
+    ):
         return _not_rescored(stored, "It was made by another version of the method, and is not served.")
 
     def rescored(scale: int) -> Rescored:

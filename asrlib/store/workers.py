@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import pandas as pd
 
-from asrlib.machine import machine
+from asrlib.store.folders import Manifest
+from asrlib.store.runs import ModelRun
 from asrlib.store.sources import Source
+from asrlib.subjects import corrections
+from asrlib.subjects.machine import machine
 
 if TYPE_CHECKING:
-    from asrlib.subjects.base import Subject
+    from asrlib.subjects.protocol import Subject
 
 Scored = tuple[pd.DataFrame, Mapping[str, Any]]  # scores, and the machine that made them
 
@@ -31,25 +34,26 @@ class Scorer(Protocol):
 
 
 MakeScorer = Callable[["Subject"], Scorer]
-Model = tuple[dict[str, Any], frozenset[str]]  # its fields of the manifest, and its corrections
 
 
 class Crew(Protocol):
-    def describe(self) -> Model: ...
+    def describe(self) -> Manifest: ...
 
     def score_all(self, units: Sequence[int]) -> Iterator[Scored]: ...
 
 
 class Worker:
-    def __init__(self, source: Source, make_scorer: MakeScorer) -> None:
+    def __init__(self, run: ModelRun, source: Source, make_scorer: MakeScorer) -> None:
         subject = source.load()
-        self.checkpoint, self.weights = source.checkpoint, source.weights or subject.loaded_weights
+        self.checkpoint, self.weights = source.checkpoint, source.weights or getattr(subject, "loaded_weights", "")
         self.scorer = make_scorer(subject)
-        self.corrections = subject.corrections
-        self.machine = {"path": self.scorer.path} | machine(str(subject.model.device))
+        self.corrections = corrections.needed(subject, run)
+        self.machine = {"path": self.scorer.path} | machine(subject.device)
 
-    def describe(self) -> Model:
-        return {"weights": self.weights, "commit": self.checkpoint.commit(), **self.scorer.details}, self.corrections
+    def describe(self) -> Manifest:
+        """The model's fields of the manifest."""
+        model = {"weights": self.weights, "commit": self.checkpoint.commit()}
+        return {**model, **self.scorer.details, "corrections": self.corrections}
 
     def score_all(self, units: Sequence[int]) -> Iterator[Scored]:
         return ((self.scorer.score(chunk), self.machine) for chunk in self.scorer.chunks(units))

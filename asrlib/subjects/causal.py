@@ -6,44 +6,20 @@ from functools import cached_property
 
 import torch
 
-from asrlib.subjects.base import Spots, Subject
-from asrlib.subjects.checkpoint import START_TOKEN
-from asrlib.subjects.rows import Reading, Row, Tokens, plain_rows, tree_rows
+from asrlib.subjects.framing import LeftToRight
+from asrlib.subjects.network import NetworkSubject, Spots
+from asrlib.subjects.rows import Reading, Row, plain_rows, tree_rows
 
 # Architectures that take order from the attention mask and the position ids alone. Each is tested against its own
 # plain forward pass. Any other may be recurrent or count columns (ALiBi, local attention), and runs plainly.
 TREE_ARCHITECTURES = ("gpt2", "gpt_neox", "llama", "mistral", "opt", "qwen2", "qwen3", "gemma2")
 
 
-class CausalSubject(Subject):
+class CausalSubject(NetworkSubject):
     family = "causal"
 
-    @property
-    def start(self) -> Tokens:
-        """What the tokenizer itself puts before a text, or else its start or end token."""
-        return self._prepended or (self.special("bos", "eos"),)
-
-    @property
-    def corrections(self) -> frozenset[str]:
-        named = [index for index in (self.tokenizer.bos_token_id, self.tokenizer.eos_token_id) if index is not None]
-        return super().corrections.union([START_TOKEN] if self._prepended not in ((), tuple(named[:1])) else [])
-
-    def frame(self, context: Tokens, *, to_come: int, pause: int, protocol: str) -> Reading:
-        # The thesis reads at the end token, and so gets the prediction for the token after that one.
-        ids = (*context, self.special("eos")) if protocol == "thesis" else (*self.start, *context)
-        return Reading(ids, len(ids) - 1)
-
-    def frame_span(self, sentence: Tokens, span: range, *, bos: bool) -> list[Reading | None]:
-        start = self.start if bos else ()
-        ids = (*start, *sentence[: span.stop - 1])
-        return [Reading(ids, len(start) + index - 1) if start or index else None for index in span]
-
-    def frame_spans(self, sentence: Tokens, spans: Sequence[range], *, bos: bool) -> list[list[Reading | None]]:
-        if not spans or self._rescales_positions or self._looks_ahead:
-            return super().frame_spans(sentence, spans, bos=bos)
-        first = min(span.start for span in spans)  # one input serves them all
-        readings = self.frame_span(sentence, range(first, max(span.stop for span in spans)), bos=bos)
-        return [readings[span.start - first : span.stop - first] for span in spans]
+    def make_framing(self) -> LeftToRight:
+        return LeftToRight(self.tokenizer, self.checkpoint, shares=not (self._rescales_positions or self._looks_ahead))
 
     def path(self, readings: Sequence[Reading]) -> str:
         config = self.model.config
@@ -76,11 +52,6 @@ class CausalSubject(Subject):
             self._last_mlp.register_forward_hook(spread),
         ):
             yield
-
-    @cached_property
-    def _prepended(self) -> Tokens:
-        framed, bare = (self.tokenizer.encode("a", add_special_tokens=added) for added in (True, False))
-        return tuple(framed[: framed.index(bare[0])]) if bare else ()
 
     @cached_property
     def _last_mlp(self) -> torch.nn.Module:

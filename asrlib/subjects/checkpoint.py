@@ -15,9 +15,6 @@ from asrlib.errors import UserError, check_choice
 PROTOCOLS = ("corrected", "thesis")
 DTYPES = ("float32", "bfloat16", "float16")
 
-# Values that asrlib 0.2 got wrong for some models. A run records those that apply to it.
-START_TOKEN, SOFT_CAPPING, UNSPACED_TEXT = "start token", "soft-capping", "unspaced text"
-
 CHANGED = "+changed"  # ends the revision of a model that was altered after loading
 _MODEL_FILES = {".safetensors", ".bin", ".json", ".txt", ".model"}
 

@@ -2,25 +2,21 @@
 
 import logging
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
 
-from asrlib.errors import UserError, first_line
-from asrlib.subjects.base import Subject, caps_attention
+from asrlib.errors import UserError
 from asrlib.subjects.causal import CausalSubject
 from asrlib.subjects.checkpoint import Checkpoint, name_checkpoint
+from asrlib.subjects.corrections import caps_attention
 from asrlib.subjects.heads import ablate
 from asrlib.subjects.hub import from_checkpoint
 from asrlib.subjects.masked import MaskedSubject
-from asrlib.subjects.memory import is_out_of_memory
-from asrlib.subjects.training import seeded
-from asrlib.subjects.tuning import tune
+from asrlib.subjects.network import NetworkSubject
+from asrlib.subjects.weights import choose_device, load_network, room_for
 from asrlib.subjects.xlnet import XLNetSubject
 
 log = logging.getLogger(__name__)
@@ -34,7 +30,7 @@ def load_subject(
     dtype: str = "float32",
     padding: str = "",
     tokenizer: transformers.PreTrainedTokenizerBase | None = None,
-) -> Subject:
+) -> NetworkSubject:
     """Load a causal model, a masked model or XLNet, or take one that is already in memory.
 
     Args:
@@ -58,26 +54,21 @@ def load_subject(
     return _given(model, tokenizer, device, padding)
 
 
-def load_checkpoint(checkpoint: Checkpoint, device: str = "auto") -> Subject:
+def load_checkpoint(checkpoint: Checkpoint, device: str = "auto") -> NetworkSubject:
     if not checkpoint.can_be_loaded:
         raise UserError(f"The weights of {checkpoint.model} were made or changed in memory, and are not stored.")
     target = choose_device(device)
     config = _config(checkpoint)
     family, loader = _family(config, checkpoint)
     tokenizer = load_tokenizer(checkpoint)
-    with _room_for(checkpoint, target):
-        if checkpoint.origin == "untrained":
-            with seeded(0):
-                network = loader.from_config(config, dtype=getattr(torch, checkpoint.dtype))
-        else:
-            network = _pretrained(loader, config, checkpoint)
-        network = tune(network.to(target)).eval()
+    with room_for(checkpoint, target):
+        network = load_network(loader, config, checkpoint, target)
         if checkpoint.ablated:
             ablate(network, checkpoint.ablated_heads)
         return family(network, tokenizer, checkpoint)
 
 
-def load_outline(checkpoint: Checkpoint) -> Subject:
+def load_outline(checkpoint: Checkpoint) -> NetworkSubject:
     """The subject without its weights. It can frame an input, and cannot score one."""
     config = _config(checkpoint)
     family, loader = _family(config, checkpoint)
@@ -86,7 +77,7 @@ def load_outline(checkpoint: Checkpoint) -> Subject:
     return family(network, load_tokenizer(checkpoint), checkpoint)
 
 
-def _given(network: Any, tokenizer: transformers.PreTrainedTokenizerBase, device: str, padding: str) -> Subject:
+def _given(network: Any, tokenizer: transformers.PreTrainedTokenizerBase, device: str, padding: str) -> NetworkSubject:
     if not hasattr(network, "get_output_embeddings") or network.get_output_embeddings() is None:
         raise UserError(
             f"A {type(network).__name__} has no language-model head. Load it with AutoModelForCausalLM or "
@@ -98,7 +89,7 @@ def _given(network: Any, tokenizer: transformers.PreTrainedTokenizerBase, device
     if caps_attention(network.config) and network.config._attn_implementation == "sdpa":
         raise UserError(f"{name} caps its attention, which sdpa leaves out. Load it with attn_implementation='eager'.")
     if device != "auto":
-        with _room_for(checkpoint, target := choose_device(device)):
+        with room_for(checkpoint, target := choose_device(device)):
             network.to(target)
     return family(network, tokenizer, checkpoint)
 
@@ -109,19 +100,6 @@ def _config(checkpoint: Checkpoint) -> transformers.PretrainedConfig:
     # The default kernel cannot cap the attention's logits, and some versions of transformers take it all the same.
     config.return_dict, config._attn_implementation = True, "eager" if caps_attention(config) else None
     return config
-
-
-@contextmanager
-def _room_for(checkpoint: Checkpoint, device: torch.device) -> Iterator[None]:
-    try:
-        yield
-    except (RuntimeError, MemoryError) as error:
-        if not is_out_of_memory(error):
-            raise
-        raise UserError(
-            f"{checkpoint.model} in {checkpoint.dtype} does not fit in the memory of {device}. Try the dtype bfloat16, "
-            "another device or a smaller model."
-        ) from error
 
 
 def load_tokenizer(checkpoint: Checkpoint) -> transformers.PreTrainedTokenizerBase:
@@ -136,23 +114,9 @@ def _whole_tokenizer(model: str, **options: object) -> transformers.PreTrainedTo
     return tokenizer
 
 
-def _pretrained(
-    loader: type[transformers.AutoModel], config: transformers.PretrainedConfig, checkpoint: Checkpoint
-) -> transformers.PreTrainedModel:
-    options = {"config": config, "dtype": getattr(torch, checkpoint.dtype), "output_loading_info": True}
-    network, report = from_checkpoint(partial(loader.from_pretrained, **options), checkpoint)
-    if missing := sorted(report["missing_keys"]):
-        raise UserError(
-            f"{checkpoint.model} lacks weights that a language model with its head needs ({', '.join(missing[:3])}"
-            f"{', ...' if len(missing) > 3 else ''}). They would be random. Use a checkpoint saved with its "
-            "language-model head."
-        )
-    return network
-
-
 def _family(
     config: transformers.PretrainedConfig, checkpoint: Checkpoint
-) -> tuple[type[Subject], type[transformers.AutoModel]]:
+) -> tuple[type[NetworkSubject], type[transformers.AutoModel]]:
     if config.model_type == "xlnet":
         if checkpoint.dtype != "float32":  # transformers keeps its positions in float32
             raise UserError(f"XLNet runs in float32 only, not in {checkpoint.dtype}.")
@@ -168,14 +132,3 @@ def _family(
     raise UserError(
         f"{checkpoint.model} is a {config.model_type} model. Only causal models, masked models and XLNet are scored."
     )
-
-
-def choose_device(name: str) -> torch.device:
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-    try:
-        probe = torch.zeros(1, device=name)
-        probe.item()
-    except (RuntimeError, AssertionError, ImportError, TypeError) as error:
-        raise UserError(f"The device {name!r} cannot be used: {first_line(error)}") from error
-    return probe.device

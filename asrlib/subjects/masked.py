@@ -2,34 +2,18 @@
 
 import torch
 
-from asrlib.subjects.base import Subject
-from asrlib.subjects.checkpoint import UNSPACED_TEXT
-from asrlib.subjects.rows import Reading, Tokens
+from asrlib.subjects.framing import Masking
+from asrlib.subjects.network import NetworkSubject
 
 # Architectures whose last layer, once it has attended, treats each position by itself in the same way.
 BERT_ARCHITECTURES = ("bert", "roberta", "xlm-roberta")
 
 
-class MaskedSubject(Subject):
+class MaskedSubject(NetworkSubject):
     family = "masked"
 
-    @property
-    def corrections(self) -> frozenset[str]:
-        return super().corrections | {UNSPACED_TEXT}
-
-    def frame(self, context: Tokens, *, to_come: int, pause: int, protocol: str) -> Reading:
-        mask = self.special("mask")
-        # A mask just before the separator asks for the sentence's final punctuation, so `corrected` supplies it.
-        gap = (mask,) if protocol == "thesis" else (*[mask] * to_come, pause)
-        return Reading((self.special("cls", "bos"), *context, *gap, self.special("sep", "eos")), len(context) + 1)
-
-    def frame_span(self, sentence: Tokens, span: range, *, bos: bool) -> list[Reading | None]:
-        # A later piece of the span would give the present one away, so it is masked too.
-        start, mask, end = self.special("cls", "bos"), self.special("mask"), self.special("sep", "eos")
-        return [
-            Reading((start, *sentence[:index], *[mask] * (span.stop - index), *sentence[span.stop :], end), index + 1)
-            for index in span
-        ]
+    def make_framing(self) -> Masking:
+        return Masking(self.tokenizer, self.checkpoint)
 
     def narrowing_point(self) -> torch.nn.Module | None:
         if self.model.config.model_type in BERT_ARCHITECTURES and not self.model.config.chunk_size_feed_forward:

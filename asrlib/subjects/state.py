@@ -1,16 +1,46 @@
-"""Whether a model in memory is still the one that was loaded, and the conditions under which it is scored."""
+"""Whether a model in memory is still the one that was loaded."""
 
 import hashlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+import logging
+from collections.abc import Callable
+from dataclasses import replace
 
 import torch
-from transformers import PreTrainedTokenizerBase
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from asrlib.fingerprints import fingerprint
+from asrlib.files.fingerprints import fingerprint
+from asrlib.subjects.checkpoint import CHANGED, Checkpoint
 
 _INTEGERS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}  # by their size in bytes
 _ANY_TEXT = "The  Zoë's 12,345 cafés\t北京 didn’t. A"
+
+log = logging.getLogger(__name__)
+
+
+class LoadedState:
+    def __init__(
+        self,
+        model: PreTrainedModel,
+        tokenizer: PreTrainedTokenizerBase,
+        checkpoint: Checkpoint,
+        output: Callable[[], torch.Tensor],
+    ) -> None:
+        self.model, self.tokenizer, self.checkpoint, self.output = model, tokenizer, checkpoint, output
+        self.weights = self._as_loaded = ""
+        if checkpoint.origin != "given" and model.device.type != "meta":
+            self.weights, self._as_loaded = weights_fingerprint(model), state_fingerprint(model, tokenizer, output())
+
+    def identity(self) -> tuple[Checkpoint, str] | None:
+        """A changed model's scores never pass for the loaded one's."""
+        if has_foreign_hooks(self.model):
+            log.warning(
+                "The model has hooks, which may do anything, so its scores are neither read from a store nor kept."
+            )
+            return None
+        if (state := state_fingerprint(self.model, self.tokenizer, self.output())) == self._as_loaded:
+            return self.checkpoint, self.weights
+        revision = self.checkpoint.revision + ("" if self.checkpoint.origin == "given" else CHANGED)
+        return replace(self.checkpoint, revision=revision, dtype=str(self.model.dtype).removeprefix("torch.")), state
 
 
 def weights_fingerprint(model: torch.nn.Module) -> str:
@@ -37,25 +67,6 @@ def has_foreign_hooks(model: torch.nn.Module) -> bool:
     )
     homes = {str(getattr(getattr(hook, "func", hook), "__module__", "")).partition(".")[0] for hook in hooks}
     return bool(homes - {"asrlib", "transformers"})
-
-
-@contextmanager
-def as_for_scoring(model: torch.nn.Module, device: torch.device) -> Iterator[None]:
-    """Without dropout, autocast or shortened products, whatever a training script around it has switched on."""
-    with ExitStack() as restore:
-
-        def switch(holder: object, name: str, value: object) -> None:
-            restore.callback(setattr, holder, name, getattr(holder, name))
-            setattr(holder, name, value)
-
-        for module in model.modules():
-            if module.training:
-                switch(module, "training", False)
-        for products in (getattr(backend, "matmul", None) for backend in (torch.backends.cuda, torch.backends.mkldnn)):
-            if getattr(products, "fp32_precision", "") in ("tf32", "bf16"):
-                switch(products, "fp32_precision", "ieee")
-        with torch.inference_mode(), torch.autocast(device.type, enabled=False):
-            yield
 
 
 def _row_sums(parameter: torch.Tensor) -> torch.Tensor:

@@ -12,6 +12,7 @@ from tqdm import tqdm
 from transformers import PreTrainedModel, get_cosine_schedule_with_warmup
 
 from asrlib.errors import UserError
+from asrlib.files.replacing import replacing
 
 
 @contextmanager
@@ -38,9 +39,8 @@ class Progress:
 
     def save(self, step: int, parts: list[Any]) -> None:
         self.file.parent.mkdir(parents=True, exist_ok=True)
-        unfinished = self.file.with_suffix(".unfinished")
-        torch.save({"step": step, "notes": self.notes, "parts": [part.state_dict() for part in parts]}, unfinished)
-        unfinished.replace(self.file)
+        with replacing(self.file) as unfinished:
+            torch.save({"step": step, "notes": self.notes, "parts": [part.state_dict() for part in parts]}, unfinished)
 
     def restore(self, parts: list[Any]) -> int:
         """The step that had been reached."""

@@ -7,7 +7,7 @@ from transformers import PreTrainedModel
 from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
-from asrlib.machine import processor
+from asrlib.subjects.machine import processor
 
 _WIDEST_PRODUCT = 4096  # on a CPU, one product as wide as a vocabulary runs at half the rate of several narrow ones
 _LARGEST_REUSED_BYTES = 31 * 2**20

@@ -1,33 +1,20 @@
 """XLNet, which predicts a hidden token through a second stream of attention."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import torch
 
 from asrlib.errors import UserError
-from asrlib.subjects.base import Spots, Subject
-from asrlib.subjects.rows import Reading, Row, Tokens
+from asrlib.subjects.framing import HiddenTarget
+from asrlib.subjects.network import NetworkSubject, Spots
+from asrlib.subjects.rows import Row
 
 
-class XLNetSubject(Subject):
-    """An input that is read at its last token hides that token. Any other is read as the thesis does, unhidden."""
-
+class XLNetSubject(NetworkSubject):
     family = "xlnet"
 
-    def frame(self, context: Tokens, *, to_come: int, pause: int, protocol: str) -> Reading:
-        if protocol == "thesis":
-            ids = (*self._padding, self._word_start, *context, self.special("mask"))
-            return Reading((*ids, self.special("sep"), self.special("cls")), len(ids) - 1)
-        # What follows the target would be hidden along with it, so it is left off.
-        ids = (*self._padding, *context, self.special("mask"))
-        return Reading(ids, len(ids) - 1)
-
-    def frame_span(self, sentence: Tokens, span: range, *, bos: bool) -> list[Reading | None]:
-        return [
-            self.frame(sentence[:index], to_come=1, pause=0, protocol="corrected") if index or self._padding else None
-            for index in span
-        ]
+    def make_framing(self) -> HiddenTarget:
+        return HiddenTarget(self.tokenizer, self.checkpoint)
 
     def logits(self, ids: torch.Tensor, batch: Sequence[Row], spots: Spots) -> torch.Tensor:
         rows, width = ids.shape
@@ -40,13 +27,3 @@ class XLNetSubject(Subject):
         last[:, :, -1] = 1
         output = self.model(ids, perm_mask=last.expand(rows, width, width), target_mapping=last, use_mems=False)
         return output.logits[spots.rows, 0]
-
-    @cached_property
-    def _padding(self) -> Tokens:
-        return tuple(self.tokenizer.encode(self.checkpoint.padding, add_special_tokens=False))
-
-    @cached_property
-    def _word_start(self) -> int:
-        if (index := self.tokenizer.get_vocab().get("▁")) is None:
-            raise UserError(f"The tokenizer of {self.checkpoint.model} has no '▁', which the thesis protocol needs.")
-        return index

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from asrlib.errors import UserError
-from asrlib.stimuli.archive import RESULTS, archived_cycles
-from asrlib.stimuli.design import Cycle
-from asrlib.stimuli.patterns import TOKEN_COLUMNS
+from asrlib.stimuli.trigrams.archive import RESULTS, archived_cycles
+from asrlib.stimuli.trigrams.design import Cycle
+from asrlib.stimuli.trigrams.patterns import TOKEN_COLUMNS
 from studies.outside_files import PINS, fetch
 
 MODELS = {

@@ -16,15 +16,15 @@ from asrlib.analysis.effects import effect_breakdown
 from asrlib.analysis.normalization import LOG_PROBABILITIES, normalize
 from asrlib.errors import check_flag
 from asrlib.experiments.probes import score_trigrams
-from asrlib.stimuli.design import SETTINGS
-from asrlib.stimuli.ranking import THESIS_RANKINGS, archived_ranking
+from asrlib.stimuli.trigrams.design import SETTINGS
+from asrlib.stimuli.trigrams.ranking import THESIS_RANKINGS, archived_ranking
 from asrlib.stimuli.vocabulary import pause_id
 from asrlib.store.tables import kept_table
 from studies import archive
 from studies.thesis_statistics import borrow_second_token, cell_statistics, repetition
 
 if TYPE_CHECKING:
-    from asrlib.subjects.base import Subject
+    from asrlib.subjects.protocol import Subject
 
 
 class ArchiveStatistics(NamedTuple):

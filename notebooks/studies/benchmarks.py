@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from IPython.display import HTML
 
-from asrlib import paths
+from asrlib.files import paths
 from asrlib.publish.names import model_name
 from asrlib.publish.page import notice, table
 

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Mapping
 
-from asrlib import paths
 from asrlib.analysis.intervals import Interval
 from asrlib.build.plan import OVERRIDES, departure
 from asrlib.errors import UserError
+from asrlib.files import paths
 from asrlib.publish.page import notice, plain
 
 _WITHDRAWN = "*(The book draws a conclusion here that these results do not support, so it is left out.)*"
@@ -42,7 +42,7 @@ def positive(*intervals: Interval) -> bool:
 
 def absent(*intervals: Interval) -> bool:
     """Whether each was measured, and is either negligible or cannot be told from zero."""
-    return all(each.cycles > 1 and each.verdict in ("negligible", "undecided") for each in intervals)
+    return all(each.n > 1 and each.verdict in ("negligible", "undecided") for each in intervals)
 
 
 def exceeds(larger: Interval, smaller: Interval) -> bool:

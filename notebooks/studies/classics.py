@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 from pandas.io.formats.style import Styler
 
-from asrlib import paths
 from asrlib.analysis.intervals import Interval
-from asrlib.stimuli.grammar import Group, Word, spelt_out
-from asrlib.stimuli.grammar_file import read_grammar
+from asrlib.files import paths
+from asrlib.stimuli.grammars.grammar import Group, Word, spelt_out
+from asrlib.stimuli.grammars.reading import read_grammar
 
 # For each row of book/figures/human_rule_learning.csv that has a verdict: its name here, and the design set beside it.
 _COUNTERPARTS = [

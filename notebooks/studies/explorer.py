@@ -12,12 +12,12 @@ from asrlib.analysis.effects import OVERALL, RULE, cycle_means, effect_breakdown
 from asrlib.analysis.intervals import t_interval
 from asrlib.analysis.normalization import LOG_PROBABILITIES, normalize
 from asrlib.errors import UserError, whole_number
-from asrlib.experiments.cycles import PrimingRun
 from asrlib.experiments.priming import MAX_CYCLES
+from asrlib.experiments.priming_run import PrimingRun
 from asrlib.publish.names import model_name
 from asrlib.publish.page import embedded_json
-from asrlib.stimuli.design import PRIME_DESIGNS, SETTINGS, Design
-from asrlib.stimuli.patterns import TOKEN_COLUMNS
+from asrlib.stimuli.trigrams.design import PRIME_DESIGNS, SETTINGS, Design
+from asrlib.stimuli.trigrams.patterns import TOKEN_COLUMNS
 from asrlib.store.finding import stored_runs
 from asrlib.subjects.checkpoint import PROTOCOLS
 from studies.readout import token_speller

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import pandas as pd
 
-from asrlib.analysis.contrasts import by_item
 from asrlib.analysis.intervals import Interval
 from asrlib.build.plan import chapter_parameters
 from asrlib.experiments.priming import run_priming
 from asrlib.experiments.surprisal import score_sentences
 from asrlib.publish.names import model_name
 from asrlib.publish.page import plain
+from studies.conditions import by_item
 from studies.npi_items import own_sentences
 from studies.survey import Survey, thesis_surveys
 from studies.thesis import ALL_SOURCES, effect_rows, gather_effects, pick

@@ -12,13 +12,13 @@ from functools import partial
 import pandas as pd
 
 import asrlib
-from asrlib import paths
 from asrlib.analysis.effects import OVERALL, RULE
 from asrlib.analysis.intervals import Interval, intervals_of, t_interval
 from asrlib.build.plan import chapter_parameters
+from asrlib.files import paths
 from asrlib.publish.names import model_names
-from asrlib.stimuli.grammar import draw_gaps
-from asrlib.stimuli.grammar_file import read_grammar
+from asrlib.stimuli.grammars.grammar import draw_gaps
+from asrlib.stimuli.grammars.reading import read_grammar
 from studies import npi_controls, transfer
 
 STRICTEST = "abbcd-abccd-wide-gaps"

@@ -10,16 +10,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from asrlib import paths
 from asrlib.errors import positive_number, whole_number
-from asrlib.fingerprints import fingerprint
+from asrlib.files import paths
+from asrlib.files.fingerprints import fingerprint
+from asrlib.files.replacing import replacing
 from asrlib.store.sources import Source
 from asrlib.store.tables import kept_table
 from asrlib.subjects.checkpoint import Checkpoint
 from studies.training_text import WINDOW, TrainingText
 
 if TYPE_CHECKING:
-    from asrlib.subjects.base import Subject
+    from asrlib.subjects.protocol import Subject
 
 METHOD = 1  # raise it when you change the network or its training, or you will get the old results
 _NAME = "lstm"
@@ -65,13 +66,14 @@ class TrainedLSTM:
         from tokenizers import Tokenizer
 
         from asrlib.subjects.causal import CausalSubject
-        from asrlib.subjects.loading import choose_device
+        from asrlib.subjects.weights import choose_device
         from studies.lstm import LSTMLanguageModel, as_subjects_tokenizer
 
         file = paths.download_cache() / "trained" / f"{_NAME}-{self.checkpoint.revision}.pt"
         if not file.is_file():
-            torch.save(self._train(file.with_suffix(".progress")), file.with_suffix(".unfinished"))
-            file.with_suffix(".unfinished").replace(file)
+            trained = self._train(file.with_suffix(".progress"))
+            with replacing(file) as unfinished:
+                torch.save(trained, unfinished)
             file.with_suffix(".progress").unlink()
         saved = torch.load(file, map_location="cpu", weights_only=True)
         tokenizer = as_subjects_tokenizer(Tokenizer.from_str(saved["tokenizer"]))
@@ -81,8 +83,8 @@ class TrainedLSTM:
         return CausalSubject(network, tokenizer, self.checkpoint), pd.DataFrame(saved["curve"])
 
     def _train(self, file: Path) -> dict[str, object]:
-        from asrlib.subjects.loading import choose_device
         from asrlib.subjects.training import Progress, seeded, train
+        from asrlib.subjects.weights import choose_device
         from studies.lstm import LSTMLanguageModel
 
         recipe, text, progress = self.recipe, self.text, Progress(file)

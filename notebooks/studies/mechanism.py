@@ -11,20 +11,20 @@ import pandas as pd
 
 from asrlib.errors import UserError, whole_number
 from asrlib.experiments.priming import run_priming
-from asrlib.stimuli.design import MAX_SEED
+from asrlib.stimuli.streams import MAX_SEED
 from asrlib.stimuli.vocabulary import drawable_ids, pause_id
 from asrlib.subjects.checkpoint import Checkpoint
 
 if TYPE_CHECKING:
-    from asrlib.subjects.base import Subject
     from asrlib.subjects.heads import Head
+    from asrlib.subjects.network import NetworkSubject
 
 DUPLICATE, INDUCTION, BOTH = "duplicate-token heads", "induction heads", "both kinds"
 FOUND = "these heads"
 _LENGTH = 24  # of the random sequence that is shown twice
 
 
-def head_scores(subject: Subject, sequences: int, seed: int) -> pd.DataFrame:
+def head_scores(subject: NetworkSubject, sequences: int, seed: int) -> pd.DataFrame:
     """A row a head and kind, with the share of its attention that goes where that kind looks.
 
     On a random sequence shown twice, a duplicate-token head looks from a token to its first occurrence, and an
@@ -38,7 +38,7 @@ def head_scores(subject: Subject, sequences: int, seed: int) -> pd.DataFrame:
     pool = drawable_ids(
         subject.tokenizer, "unreserved", pause=pause_id(subject.tokenizer, "."), embeddings=subject.embeddings
     )
-    start = subject.frame((), to_come=1, pause=0, protocol="corrected").ids
+    start = subject.framing.frame((), to_come=1, pause=0, protocol="corrected").ids
     ids = [
         [*start, *random.choice(pool, _LENGTH, replace=False).tolist() * 2]
         for _ in range(whole_number("sequences", sequences, 1, 256))

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from pandas.io.formats.style import Styler
 
-from asrlib import paths
-from asrlib.analysis.contrasts import by_item, contrast, dunn, kruskal_wallis, share_of_effect
 from asrlib.analysis.intervals import NEGLIGIBLE_BITS, Interval, t_interval
 from asrlib.analysis.predictions import passes, with_predictions
+from asrlib.files import paths
 from asrlib.publish.plots import tidy
 from asrlib.publish.prose import p_value, percent
+from studies.conditions import by_item, contrast, dunn, kruskal_wallis, share_of_effect
 from studies.npi_items import EMBEDDED_NO, EXPERIMENT_2, MATRIX_NO, NO_LICENSOR, SYNTAXGYM_CRITERIA
 
 # Shin and Song's z and p for BERT. The sign is ours, from their text: positive where the second is more surprising.
@@ -69,7 +69,7 @@ def illusion_table(items: Mapping[object, pd.DataFrame]) -> pd.DataFrame:
     for name, table in items.items():
         effects = illusion(table)
         rows[name] = {
-            "items": effects["share"].cycles,
+            "items": effects["share"].n,
             "licensing (bits)": str(effects["licensing"]),
             "illusion (bits)": str(effects["illusion"]),
             # A share of an effect that may be zero has no meaning.

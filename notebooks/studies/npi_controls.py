@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from asrlib.analysis.contrasts import by_item
-from asrlib.experiments.sentence_rows import ITEM_SOURCES, among
+from asrlib.experiments.sentence_run import ITEM_SOURCES, among
 from asrlib.experiments.surprisal import score_sentences
-from asrlib.stimuli.sentences import Items, items_of
+from asrlib.stimuli.texts.sentences import Items, items_of
+from studies.conditions import by_item
 from studies.npi_items import EMBEDDED_NO, MATRIX_NO, NO_LICENSOR, item_parts, own_sentences
 
 NON_LICENSORS = ["some", "many", "most"]

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from asrlib import paths
 from asrlib.errors import whole_number
-from asrlib.experiments.sentence_rows import ITEM_SOURCES
-from asrlib.fingerprints import fingerprint
-from asrlib.stimuli.sentences import Items, items_of
-from asrlib.stimuli.suites import read_suite
+from asrlib.experiments.sentence_run import ITEM_SOURCES
+from asrlib.files import paths
+from asrlib.files.fingerprints import fingerprint
+from asrlib.stimuli.texts.sentences import Items, items_of
+from asrlib.stimuli.texts.suites import read_suite
 from studies.outside_files import fetch, files_of
 
 MATRIX_NO, SINGULAR_NO, EMBEDDED_NO, NO_LICENSOR = "no", "no (singular)", "embedded no", "no licensor"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from asrlib.experiments.sentence_rows import SentenceRun, SentenceScorer
+from asrlib.experiments.sentence_run import SentenceRun, SentenceScorer
 from asrlib.store.scoring import stored_or_scored
 from asrlib.store.sources import source_of
 from asrlib.store.tables import kept_table

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from asrlib import outside
+from asrlib.files import outside
 
 PINS = outside.read_pins(Path(__file__).with_name("outside.sha256"))
 

@@ -5,12 +5,12 @@ from pathlib import Path
 import pandas as pd
 
 import asrlib
-from asrlib import paths
-from asrlib.analysis.contrasts import pairs_to_compare
 from asrlib.errors import UserError, check_choice
-from asrlib.experiments.sentence_rows import ITEM_SOURCES, among
-from asrlib.stimuli.layout import Layout
-from asrlib.stimuli.sentences import Items, read_items
+from asrlib.experiments.sentence_run import ITEM_SOURCES, among
+from asrlib.files import paths
+from asrlib.stimuli.texts.layout import Layout
+from asrlib.stimuli.texts.sentences import Items, read_items
+from studies.conditions import pairs_to_compare
 
 EXAMPLE_FACTORS, EXAMPLE_REGIONS = ["agreement", "lure"], ["subject", "modifier", "verb", "rest"]
 MAX_CONDITIONS = 40

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,16 +14,17 @@ import asrlib
 from asrlib.analysis.effects import cycle_effects_by_term
 from asrlib.errors import whole_number
 from asrlib.experiments.grammar import GrammarScorer
-from asrlib.stimuli.design import MAX_SEED
-from asrlib.stimuli.grammar_file import read_grammar
+from asrlib.stimuli.grammars.reading import read_grammar
+from asrlib.stimuli.streams import MAX_SEED
+from asrlib.store.runs import without_defaults
 from asrlib.store.tables import kept_table
 from asrlib.subjects.checkpoint import name_checkpoint
 from studies.mechanism import head_scores, matched_heads, written
 from studies.npi_items import MATRIX_NO, own_sentences
 
 if TYPE_CHECKING:
-    from asrlib.subjects.base import Subject
     from asrlib.subjects.heads import Head
+    from asrlib.subjects.network import NetworkSubject
 
 METHOD = 1  # raise it when you change this file, or you will get the old tables
 DESIGN = "three-patterns-one-probe"
@@ -65,11 +65,11 @@ class HeadStudy:
     def _kept(self, table: str, compute: Callable[[], pd.DataFrame], **more: Any) -> pd.DataFrame:
         checkpoint = name_checkpoint(self.model)
         parameters: dict[str, Any] = {"table": table, "model": checkpoint.model, "revision": checkpoint.revision}
-        parameters |= {"cycles": self.cycles, "seed": self.seed, "design": asdict(read_grammar(DESIGN)), **more}
+        parameters |= {"cycles": self.cycles, "seed": self.seed, "design": _design_record(), **more}
         return kept_table("heads", parameters, compute, self.device, method=METHOD)
 
     @cached_property
-    def _subject(self) -> Subject:
+    def _subject(self) -> NetworkSubject:
         return asrlib.load_subject(self.model, self.device)
 
     @cached_property
@@ -81,7 +81,7 @@ class HeadStudy:
         drawn = self._stimuli.draw(cycle)
         words = [word.pieces[0] for word in drawn.probes["ABB"][0][:2]]
         inputs = {
-            pattern: self._subject.frame(
+            pattern: self._subject.framing.frame(
                 (*block.primes, *words[:words_read]), to_come=1, pause=0, protocol="corrected"
             ).ids
             for pattern, block in zip(drawn.primes, self._stimuli.blocks(drawn), strict=True)
@@ -98,8 +98,8 @@ class HeadStudy:
     def _patch(self, cycle: int, pattern: str) -> pd.DataFrame:
         import torch
 
-        from asrlib.subjects.patching import last_outputs, patched_log2
         from asrlib.subjects.rows import Reading
+        from studies.patched_heads import last_outputs, patched_log2
 
         subject, pair = self._subject, (pattern, "ABB")
         inputs, words = self._inputs(2 * cycle, WORDS_READ[pattern])
@@ -157,3 +157,9 @@ def strongest(shares: pd.DataFrame, count: int) -> list[Head]:
     """The `count` strongest heads of each contrast, together."""
     top = shares.sort_values("share", ascending=False).groupby("contrast").head(whole_number("heads", count, 1, 16))
     return sorted(set(zip(top["layer"].tolist(), top["head"].tolist(), strict=True)))
+
+
+def _design_record() -> dict[str, object]:
+    """What the kept tables are named by. An option that the design does not use stays out."""
+    design = read_grammar(DESIGN)
+    return {"vocabulary": design.vocabulary, "pause": design.pause, "gap": None} | without_defaults(design)

@@ -9,8 +9,8 @@ import pandas as pd
 from asrlib.analysis.normalization import LOG_PROBABILITIES, normalize
 from asrlib.errors import UserError, positive_number, whole_number
 from asrlib.experiments.priming import run_priming
-from asrlib.stimuli.design import VARIED_PRIMES, Design
-from asrlib.stimuli.patterns import PATTERNS
+from asrlib.stimuli.trigrams.design import VARIED_PRIMES, Design
+from asrlib.stimuli.trigrams.patterns import PATTERNS
 from asrlib.store.tables import kept_table
 from asrlib.subjects.checkpoint import Checkpoint
 from studies.readout import first_cycles
@@ -62,8 +62,8 @@ def learning_curves(recipe: Recipe, training_seeds: int, device: str = "auto") -
 
 def _learn(recipe: Recipe, ruled: bool, seed: int, device: str) -> pd.DataFrame:
     from asrlib.subjects.causal import CausalSubject
-    from asrlib.subjects.loading import choose_device
     from asrlib.subjects.training import seeded, train
+    from asrlib.subjects.weights import choose_device
     from studies import syllables
     from studies.small_networks import transformer
 

@@ -11,15 +11,16 @@ import pandas as pd
 
 from asrlib.errors import whole_number
 from asrlib.experiments.priming import MAX_CYCLES
-from asrlib.experiments.probes import Trigrams, as_strings, trigram_readout
+from asrlib.experiments.probes import TrigramBlock, as_strings, trigram_readout
 from asrlib.experiments.strings import questions
-from asrlib.stimuli.design import MAX_SEED, Cycle, Design, draw_cycle
+from asrlib.stimuli.streams import MAX_SEED
+from asrlib.stimuli.trigrams.design import Cycle, Design, draw_cycle
 from asrlib.stimuli.vocabulary import drawable_ids, pause_id
 from asrlib.subjects.checkpoint import PROTOCOLS, Checkpoint
 from asrlib.subjects.rows import Reading
 
 if TYPE_CHECKING:
-    from asrlib.subjects.base import Subject
+    from asrlib.subjects.protocol import Subject
 
 _FINAL_PUNCTUATION = (".", "!", "?", ";")
 
@@ -69,7 +70,7 @@ def likeliest_next(subject: Subject, texts: Sequence[str]) -> pd.DataFrame:
     columns = {}
     for protocol in reversed(PROTOCOLS):
         contexts = (tuple(subject.tokenizer.encode(text, add_special_tokens=False)) for text in texts)
-        readings = [subject.frame(context, to_come=1, pause=pause, protocol=protocol) for context in contexts]
+        readings = [subject.framing.frame(context, to_come=1, pause=pause, protocol=protocol) for context in contexts]
         columns[protocol] = [
             f"{subject.tokenizer.decode([row.argmax()])!r} ({row.max():.0%})"
             for row in _probabilities(subject, readings, range(subject.embeddings))
@@ -90,7 +91,7 @@ def punctuation_mass(subject: Subject, cycles: int, seed: int) -> pd.DataFrame:
     )
 
 
-def _readings(subject: Subject, blocks: Sequence[Trigrams], protocol: str) -> list[Reading]:
+def _readings(subject: Subject, blocks: Sequence[TrigramBlock], protocol: str) -> list[Reading]:
     pause = pause_id(subject.tokenizer, ".")
     return questions(subject, [as_strings(block, pause) for block in blocks], trigram_readout(protocol, pause)).readings
 

@@ -14,9 +14,9 @@ from asrlib.build.freshness import files_read
 from asrlib.build.plan import all_chapters
 from asrlib.errors import UserError
 from asrlib.experiments import kinds  # noqa: F401
-from asrlib.fingerprints import fingerprint
+from asrlib.files.fingerprints import fingerprint
 from asrlib.publish.page import table
-from asrlib.stimuli.sentences import items_of
+from asrlib.stimuli.texts.sentences import items_of
 from asrlib.store.finding import stored_runs
 from asrlib.store.folders import unit_count
 from asrlib.store.runs import Description, run_of

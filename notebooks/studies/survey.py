@@ -11,8 +11,8 @@ import pandas as pd
 from asrlib.build.plan import chapter_parameters, departure_if
 from asrlib.errors import UserError, check_choice, check_flag, whole_number
 from asrlib.experiments.priming import MAX_CYCLES, run_priming
-from asrlib.stimuli.design import SETTINGS, Design
-from asrlib.stimuli.ranking import NoThesisRankingError
+from asrlib.stimuli.trigrams.design import SETTINGS, Design
+from asrlib.stimuli.trigrams.ranking import NoThesisRankingError
 from asrlib.subjects.checkpoint import PROTOCOLS
 from studies.archive import MODELS
 

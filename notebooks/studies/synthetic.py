@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from asrlib.stimuli.design import Cycle
+from asrlib.stimuli.trigrams.design import Cycle
 
 _SPELLINGS = np.array([[0, 0, 1], [0, 1, 0], [0, 1, 1]])  # AAB, ABA and ABB, as indices into (A, B)
 

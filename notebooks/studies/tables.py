@@ -7,21 +7,13 @@ import numpy as np
 import pandas as pd
 from pandas.io.formats.style import Styler
 
-from asrlib.analysis.effects import (
-    OVERALL,
-    RULE,
-    UNSHARED,
-    choice_accuracy,
-    choice_shares,
-    cycle_effects,
-    effect_breakdown,
-    effect_lost,
-)
+from asrlib.analysis.effects import OVERALL, RULE, UNSHARED, effect_breakdown
 from asrlib.analysis.intervals import Interval, t_interval
 from asrlib.publish.prose import percent
-from asrlib.stimuli.design import SETTINGS
+from asrlib.stimuli.trigrams.design import SETTINGS
 from studies.thesis import PUBLISHED, SOURCES, intervals
 from studies.thesis_statistics import inequalities
+from studies.trigram_effects import choice_accuracy, choice_shares, cycle_effects, effect_lost
 
 _PROBABILITIES = {
     "p2_unprimed": "P(A | A)",
@@ -48,7 +40,7 @@ def worked_example_table(
 
 def rvc_table(cells: pd.DataFrame) -> Styler:
     """One setting's relative value change. Consistent cells are shaded, and the largest of three primes is bold."""
-    labelled = cells.assign(source=cells["source"] + " (" + cells["cycles"].astype(int).astype(str) + ")")
+    labelled = cells.assign(source=cells["source"] + " (" + cells["n"].astype(int).astype(str) + ")")
     table = labelled.pivot(index=["prime", "source"], columns="probe", values=["rvc_mean", "rvc_median"])
     rows = pd.MultiIndex.from_product([table.index.levels[0], labelled["source"].unique()])
     table = table.reindex(rows).rename(columns=lambda name: f"{name.removeprefix('rvc_')}, by probe", level=0)
@@ -64,7 +56,7 @@ def effect_table(effects: pd.DataFrame) -> pd.DataFrame:
     texts = effects.assign(text=[str(interval) for interval in intervals(effects)])
     table = texts.pivot(index=["setting", "source"], columns="part", values="text")
     table = table[[part for part in (OVERALL, RULE, UNSHARED) if part in table]].replace("no data", np.nan)
-    table.insert(0, "cycles", effects.groupby(["setting", "source"])["cycles"].max())
+    table.insert(0, "cycles", effects.groupby(["setting", "source"])["n"].max())
     order = [(setting, source) for setting in SETTINGS for source in SOURCES.values()]
     return table.loc[[key for key in order if key in table.index]].rename_axis(columns=None)
 
@@ -83,7 +75,7 @@ def summary_table(runs: Mapping[Any, pd.DataFrame], *, choices: bool = True) -> 
     rows = {}
     for name, scores in runs.items():
         effects = effect_breakdown(scores)
-        rows[name] = {"cycles": effects[OVERALL].cycles} | {part: str(effects[part]) for part in (OVERALL, RULE)}
+        rows[name] = {"cycles": effects[OVERALL].n} | {part: str(effects[part]) for part in (OVERALL, RULE)}
         if choices:
             rows[name]["choice"] = percent(choice_accuracy(scores))
     return pd.DataFrame.from_dict(rows, orient="index")

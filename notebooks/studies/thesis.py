@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asrlib import paths
 from asrlib.analysis.effects import effect_breakdown
 from asrlib.analysis.intervals import Interval, t_interval
 from asrlib.errors import check_choice
+from asrlib.files import paths
 from asrlib.publish.names import model_name
 from studies.archive import MODELS
 from studies.archive_statistics import ArchiveStatistics, archive_statistics

@@ -16,7 +16,7 @@ from asrlib.publish.theme import (
     with_ends,
     zero_line,
 )
-from asrlib.stimuli.design import SETTINGS
+from asrlib.stimuli.trigrams.design import SETTINGS
 from studies.thesis import ALL_SOURCES
 
 _STATISTICS = {
@@ -46,7 +46,7 @@ def effects_by_model(effects: pd.DataFrame) -> alt.FacetChart:
 
 def cells_by_prime(cells: pd.DataFrame) -> alt.VConcatChart:
     """The normalized probability of each probe: a column a prime, a row a source, with a selector for the statistic."""
-    cells = cells.assign(row=cells["source"] + " (" + cells["cycles"].astype(int).astype(str) + " cycles)")
+    cells = cells.assign(row=cells["source"] + " (" + cells["n"].astype(int).astype(str) + " cycles)")
     long = cells.melt(["row", "prime", "probe", "margin"], list(_STATISTICS), "statistic", "mean")
     long = long.assign(
         margin=long["margin"].where(long["statistic"] == "bits"), statistic=long["statistic"].map(_STATISTICS)
@@ -94,7 +94,7 @@ def effects_of_splits(per_cycle: pd.DataFrame, archived: pd.DataFrame) -> alt.La
 
 def _effect_marks(data: pd.DataFrame, y: alt.Y, width: int, step: int) -> alt.LayerChart:
     color, shape, offset = _source_channels(data)
-    details = ["model", "setting", "source", "cycles"]
+    details = ["model", "setting", "source", "n"]
     layers = interval_layers(EFFECT_AXIS, [y, offset, color], shape, details, zero=True)
     return alt.layer(zero_line(), *layers, data=with_ends(data)).properties(width=width, height=alt.Step(step))
 

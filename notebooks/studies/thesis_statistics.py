@@ -6,7 +6,7 @@ import pandas as pd
 from asrlib.analysis.effects import cycle_means
 from asrlib.analysis.intervals import Interval, t_interval
 from asrlib.analysis.normalization import normalize
-from asrlib.stimuli.patterns import PATTERNS
+from asrlib.stimuli.trigrams.patterns import PATTERNS
 
 _SECOND_TOKEN = ["log2_p2_primed", "log2_p2_unprimed"]
 

@@ -69,7 +69,7 @@ class TrainingText:
 
 
 def read_corpus(corpus: str, config: str = "") -> list[str]:
-    from asrlib.stimuli.corpus import line_batches
+    from asrlib.stimuli.trigrams.corpus import line_batches
 
     lines: list[str] = []
     size = 0

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from asrlib import paths
 from asrlib.analysis.effects import OVERALL, RULE, cycle_effects_by_term
 from asrlib.analysis.normalization import normalize
 from asrlib.errors import UserError, positive_number, whole_number
 from asrlib.experiments.probes import score_trigrams
-from asrlib.fingerprints import fingerprint
-from asrlib.stimuli.design import Cycle, Design, draw_cycle
-from asrlib.stimuli.patterns import PATTERNS
+from asrlib.files import paths
+from asrlib.files.fingerprints import fingerprint
+from asrlib.stimuli.trigrams.design import Cycle, Design, draw_cycle
+from asrlib.stimuli.trigrams.patterns import PATTERNS
 from asrlib.store.tables import kept_table
 from asrlib.subjects.checkpoint import Checkpoint
 from studies import pretraining
@@ -25,7 +25,7 @@ from studies.synthetic import draw_sequences, untested_pairs
 from studies.training_text import WINDOW, TrainingText
 
 if TYPE_CHECKING:
-    from asrlib.subjects.base import Subject
+    from asrlib.subjects.network import NetworkSubject
 
 METHOD = 1  # raise it when you change the networks or their training, or you will get the old results
 FAMILIAR, NEW = "words of the sameness training", "new words"
@@ -133,10 +133,10 @@ class Transfer:
             progress.file.unlink()
         return pd.DataFrame([row for progress in kept.values() for row in progress.notes])
 
-    def _newborn(self, kind: str, seed: int) -> Subject:
+    def _newborn(self, kind: str, seed: int) -> NetworkSubject:
         from asrlib.subjects.causal import CausalSubject
-        from asrlib.subjects.loading import choose_device
         from asrlib.subjects.training import seeded
+        from asrlib.subjects.weights import choose_device
         from studies.lstm import LSTMLanguageModel, as_subjects_tokenizer
         from studies.small_networks import WithDetector, transformer
 
@@ -149,7 +149,7 @@ class Transfer:
         network = (WithDetector(network) if kind == "detector" else network).to(choose_device(self.device))
         return CausalSubject(network, as_subjects_tokenizer(self.text.tokenizer), Checkpoint(kind, origin="trained"))
 
-    def _rule_test(self, subject: Subject, words: str) -> dict[str, Any]:
+    def _rule_test(self, subject: NetworkSubject, words: str) -> dict[str, Any]:
         cells = {
             (number, prime, probe): (cycle.primes[prime], cycle.probes[probe][:1])
             for number, cycle in enumerate(self.tested[words])

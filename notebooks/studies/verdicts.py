@@ -6,11 +6,12 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from asrlib.analysis.effects import OVERALL, RULE, choice_accuracy, choice_shares, effect_breakdown
+from asrlib.analysis.effects import OVERALL, RULE, effect_breakdown
 from asrlib.analysis.intervals import Interval
 from asrlib.publish.page import code
 from asrlib.publish.prose import bits, listed, percent
 from studies.thesis_statistics import inequalities
+from studies.trigram_effects import choice_accuracy, choice_shares
 
 _SHIFTS = {
     "positive": "shifts towards the primed pattern",
@@ -22,7 +23,7 @@ _SHIFTS = {
 
 def shift(interval: Interval) -> str:
     """A predicate, as in "GPT-2 ..."."""
-    if not interval.cycles:
+    if not interval.n:
         return "was not measured"
     if math.isnan(interval.margin):
         return f"has too few cycles to decide whether it shifts ({bits(interval)})"

@@ -6,11 +6,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from asrlib.analysis.effects import choice_accuracy, consistency_effect, effect_breakdown
-from asrlib.analysis.intervals import Interval, holm, t_interval
+from asrlib.analysis.effects import effect_breakdown
+from asrlib.analysis.intervals import Interval, t_interval
 from asrlib.analysis.normalization import normalize
-from asrlib.stimuli.patterns import PATTERNS, PROBE_PATTERNS
+from asrlib.stimuli.trigrams.patterns import PATTERNS, PROBE_PATTERNS
+from studies.calibration import holm
 from studies.thesis_statistics import borrow_second_token, cell_statistics, inequalities
+from studies.trigram_effects import choice_accuracy, consistency_effect
 
 
 def scores(second=lambda prime, probe: 0.0, third=lambda prime, probe: 0.0, cycles=3):
@@ -57,7 +59,7 @@ def test_the_interval_is_over_cycles():
     table["log2_ratio"] = per_cycle[table["cycle"]] * (table["prime"] == table["probe"])
     effect = consistency_effect(table)
     assert (effect.low, effect.high) == pytest.approx(stats.ttest_1samp(per_cycle, 0).confidence_interval())
-    assert effect.cycles == 5
+    assert effect.n == 5
 
 
 @pytest.mark.parametrize("values", [[2.0], [2.0, 2.0, 2.0], [2.0, math.nan]])

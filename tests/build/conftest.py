@@ -3,8 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from asrlib import paths
 from asrlib.build.pdf import find_browser
+from asrlib.files import paths
 
 
 @pytest.fixture(scope="module")

@@ -11,11 +11,11 @@ import papermill
 import pytest
 
 import asrlib
-from asrlib import paths
 from asrlib.build.chapters import generate, is_executed
 from asrlib.build.copies import new_book
 from asrlib.build.plan import OVERRIDES, all_chapters
 from asrlib.cli import main
+from asrlib.files import paths
 from studies.survey import declared_plan
 
 WHOSE = "import asrlib\nfrom studies import mine\nprint(mine.WORD)"
@@ -74,7 +74,7 @@ def test_a_copys_own_studies_run_and_a_downloaded_notebook_gets_the_installed_on
 
 
 def test_only_the_chapters_whose_inputs_changed_are_executed_again(small_book, executed, tiny):
-    runs = "from asrlib.store.finding import stored_runs\nstored_runs(asrlib.paths.user_store())"
+    runs = "from asrlib.store.finding import stored_runs\nstored_runs(asrlib.files.paths.user_store())"
     root = small_book(f"{WHOSE}\nimport pandas as pd\npd.read_csv('items.csv')\n{runs}")
     other, listing = root / "notebooks" / "other.py", root / "book" / "chapters.yml"
     other.write_text(

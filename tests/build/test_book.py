@@ -3,8 +3,8 @@ import re
 import pandas as pd
 import pytest
 
-from asrlib import paths
 from asrlib.cli import main
+from asrlib.files import paths
 from asrlib.store.finding import stored_runs
 
 CHAPTER = """

@@ -5,12 +5,13 @@ import papermill
 import pytest
 
 import asrlib
-from asrlib import UserError, paths
+from asrlib import UserError
 from asrlib.analysis.intervals import intervals_of
 from asrlib.build.chapters import generate
 from asrlib.build.parameters import declared
 from asrlib.build.plan import all_chapters, find_chapter
 from asrlib.cli import main
+from asrlib.files import paths
 from asrlib.store.finding import stored_runs
 
 

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import asrlib
-from asrlib import paths
-from asrlib.analysis.effects import consistency_effect
+from asrlib.files import paths
+from studies.trigram_effects import consistency_effect
 
 HTML = paths.book_root() / "_build" / "html"
 PAGES = re.findall(r"(?:file|root): (\S+)", (paths.book_root() / "_toc.yml").read_text())

@@ -9,7 +9,7 @@ import pytest
 from asrlib.build.chapters import generate, is_executed
 from asrlib.build.plan import all_chapters, find_chapter
 from asrlib.cli import _parser
-from asrlib.stimuli.grammar_file import read_grammar
+from asrlib.stimuli.grammars.reading import read_grammar
 
 
 def suggestions(chapter):

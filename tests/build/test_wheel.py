@@ -3,7 +3,7 @@ import subprocess
 import sys
 import zipfile
 
-from asrlib import paths
+from asrlib.files import paths
 
 PROGRAM = """
 import asrlib

@@ -13,12 +13,13 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import asrlib
-from asrlib import UserError, paths
+from asrlib import UserError
 from asrlib.cli import main
 from asrlib.experiments.grammar import GrammarScorer
-from asrlib.stimuli.design import Design
-from asrlib.stimuli.grammar_file import read_grammar
-from asrlib.stimuli.lexicon import token_text
+from asrlib.files import paths
+from asrlib.stimuli.grammars.reading import read_grammar
+from asrlib.stimuli.trigrams.design import Design
+from asrlib.stimuli.vocabulary import token_text
 from asrlib.store.verification import verify
 from asrlib.subjects import loading
 from asrlib.subjects.checkpoint import name_checkpoint

@@ -13,11 +13,12 @@ import pytest
 import torch
 
 import asrlib
-from asrlib import UserError, paths
+from asrlib import UserError
 from asrlib.analysis.normalization import LOG_PROBABILITIES
-from asrlib.experiments.cycles import PrimingScorer
-from asrlib.stimuli.design import SETTINGS
-from asrlib.stimuli.patterns import TOKEN_COLUMNS
+from asrlib.experiments.priming_run import PrimingScorer
+from asrlib.files import paths
+from asrlib.stimuli.trigrams.design import SETTINGS
+from asrlib.stimuli.trigrams.patterns import TOKEN_COLUMNS
 from asrlib.store import folders
 from asrlib.store.finding import stored_runs
 from asrlib.subjects import loading

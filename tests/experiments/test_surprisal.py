@@ -8,10 +8,11 @@ import pytest
 import torch
 
 import asrlib
-from asrlib import UserError, paths
+from asrlib import UserError
 from asrlib.analysis.predictions import passes, with_predictions
 from asrlib.cli import main
-from asrlib.experiments.sentence_rows import SentenceScorer
+from asrlib.experiments.sentence_run import SentenceScorer
+from asrlib.files import paths
 from asrlib.store.finding import stored_runs
 from asrlib.subjects import loading
 from studies import npi_items
@@ -291,7 +292,7 @@ def test_a_sentence_after_its_context_is_the_sum_of_its_one_word_regions(tiny, m
 def test_a_long_sentence_is_read_a_few_places_at_a_time(pretrained, monkeypatch):
     subject, sentence, read = pretrained("distilbert/distilgpt2"), ("One, two and three. " * 4,), []
     expected = score(subject, sentence, word_boundary=True)
-    monkeypatch.setattr("asrlib.subjects.base._LOGITS_AT_ONCE", 10 * subject.embeddings)
+    monkeypatch.setattr("asrlib.subjects.network._LOGITS_AT_ONCE", 10 * subject.embeddings)
     with subject.model.get_output_embeddings().register_forward_hook(lambda _, __, out: read.append(out.shape[1])):
         pd.testing.assert_frame_equal(score(subject, sentence, word_boundary=True), expected, rtol=0, atol=TOLERANCE)
     assert max(read) == 10

@@ -4,7 +4,7 @@ import tarfile
 
 import pytest
 
-from asrlib import paths
+from asrlib.files import paths
 
 RELEASE = "2329d40"
 

@@ -2,15 +2,12 @@
 
 import json
 import shutil
-from importlib import import_module
 
 import pandas as pd
 import pytest
 
-from asrlib import paths
 from asrlib.build.chapters import generate
 from asrlib.build.plan import find_chapter
-from asrlib.compat.aliases import MOVED_MODULES, MOVED_NAMES
 from asrlib.store.finding import stored_runs
 from asrlib.subjects import loading
 from studies.archive_statistics import archive_statistics
@@ -69,12 +66,3 @@ def test_the_released_statistics_of_the_archive_open_whole(released_copy, tmp_pa
     for name, table in archive_statistics()._asdict().items():
         pd.testing.assert_frame_equal(table, pd.read_csv(folder / f"{name}.csv"), check_exact=True)
         pd.testing.assert_frame_equal(table, getattr(ours, name), check_exact=True)
-
-
-def test_every_alias_leads_somewhere():
-    for old, homes in MOVED_MODULES.items():
-        assert not list(paths.installed_book().glob(f"{old.replace('.', '/')}.py"))
-        for home in map(import_module, homes):
-            own = [name for name, value in vars(home).items() if getattr(value, "__module__", "") == home.__name__]
-            assert all(hasattr(import_module(old), name) for name in own)
-    assert all(hasattr(import_module(old), name) for old, names in MOVED_NAMES.items() for name in names)

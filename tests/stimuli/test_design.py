@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from asrlib import UserError
-from asrlib.stimuli.design import SETTINGS, Design, draw_cycle
-from asrlib.stimuli.patterns import PATTERNS, pattern_of, spell
+from asrlib.stimuli.trigrams.design import SETTINGS, Design, draw_cycle
+from asrlib.stimuli.trigrams.patterns import PATTERNS, pattern_of, spell
 
 POOL = np.arange(10, 400)
 RANKING = {

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from asrlib import UserError
-from asrlib.stimuli.grammar_cautions import cautions
-from asrlib.stimuli.grammar_file import read_grammar, shipped_grammars
-from asrlib.stimuli.lexicon import Lexicon
+from asrlib.stimuli.grammars.cautions import cautions
+from asrlib.stimuli.grammars.lexicon import Lexicon
+from asrlib.stimuli.grammars.reading import read_grammar, shipped_grammars
 
 FILE = """title: Small
 words:

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from asrlib import UserError
-from asrlib.stimuli.layout import Layout
-from asrlib.stimuli.sentences import RESPACED, items_of, read_items
+from asrlib.stimuli.texts.layout import Layout
+from asrlib.stimuli.texts.sentences import RESPACED, items_of, read_items
 
 
 def shown(row, **options):

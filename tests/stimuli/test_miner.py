@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from transformers import AutoTokenizer
 
 from asrlib import UserError
-from asrlib.stimuli import corpus, miner
-from asrlib.stimuli.corpus import line_batches
-from asrlib.stimuli.miner import mine
-from asrlib.stimuli.patterns import pattern_of
+from asrlib.stimuli.trigrams import corpus, miner
+from asrlib.stimuli.trigrams.corpus import line_batches
+from asrlib.stimuli.trigrams.miner import mine
+from asrlib.stimuli.trigrams.patterns import pattern_of
 
 LINES = ["bas bas bat", "dis bas dis dis", "fox"]
 

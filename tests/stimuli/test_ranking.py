@@ -3,7 +3,7 @@ import pytest
 from transformers import AutoTokenizer
 
 from asrlib import UserError
-from asrlib.stimuli.ranking import THESIS_RANKINGS, read_ranking, thesis_ranking
+from asrlib.stimuli.trigrams.ranking import THESIS_RANKINGS, read_ranking, thesis_ranking
 from studies.archive import MODELS
 
 SAVED_AS = {

@@ -2,9 +2,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from asrlib import UserError, table_files
-from asrlib.stimuli import sentences
-from asrlib.stimuli.sentences import items_of, read_items
+from asrlib import UserError
+from asrlib.files import inputs
+from asrlib.stimuli.texts import sentences
+from asrlib.stimuli.texts.sentences import items_of, read_items
 
 ROWS = [
     ["item", "condition", "sentence", "target", "occurrence", "Note"],
@@ -135,6 +136,6 @@ def test_a_file_past_a_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(sentences, "MAX_ROWS", 2)
     with pytest.raises(UserError, match="limit of 2 rows"):
         read_items(tmp_path / "items.csv")
-    monkeypatch.setattr(table_files, "MAX_BYTES", 100)
+    monkeypatch.setattr(inputs, "MAX_BYTES", 100)
     with pytest.raises(UserError, match="larger than the limit"):
         read_items(tmp_path / "items.csv")

@@ -10,13 +10,14 @@ import transformers
 from tokenizers import processors
 
 import asrlib
-from asrlib import UserError, paths
-from asrlib.experiments.cycles import PrimingRun
-from asrlib.stimuli import design
+from asrlib import UserError
+from asrlib.experiments.priming_run import PrimingRun
+from asrlib.files import paths
+from asrlib.stimuli.trigrams import design
 from asrlib.store import folders
 from asrlib.store.finding import stored_runs
 from asrlib.store.tables import kept_table
-from asrlib.subjects import base, loading
+from asrlib.subjects import loading, state
 
 TABLE = pd.DataFrame({"sentence": ["bas bat bax newt bat", "dis fox"]})
 
@@ -96,7 +97,7 @@ def test_a_changed_model_neither_gets_nor_spoils_the_scores_of_the_loaded_one(ti
 
 def test_an_unchanged_subject_finds_its_scores_without_hashing_its_weights_again(tiny_folder, monkeypatch):
     subject, stored = asrlib.load_subject(tiny_folder("gpt2")), bits(tiny_folder("gpt2"))
-    monkeypatch.setattr(base, "weights_fingerprint", None)
+    monkeypatch.setattr(state, "weights_fingerprint", None)
     monkeypatch.setattr(subject, "log2_probabilities", None)
     assert bits(subject) == stored
 

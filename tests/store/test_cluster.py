@@ -8,8 +8,9 @@ import pytest
 from distributed import Client, LocalCluster
 
 import asrlib
-from asrlib import UserError, paths
+from asrlib import UserError
 from asrlib.cli import main
+from asrlib.files import paths
 from asrlib.store import cluster
 from asrlib.store.finding import stored_runs
 from asrlib.store.folders import StoredRun

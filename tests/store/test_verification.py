@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 import asrlib
-from asrlib import paths
 from asrlib.cli import main
+from asrlib.files import paths
 from asrlib.store.finding import stored_runs
 from asrlib.store.folders import StoredRun
 

@@ -8,12 +8,13 @@ import torch
 
 import asrlib
 from asrlib import UserError
-from asrlib.analysis.calibration import with_shuffled_primes
-from asrlib.analysis.effects import OVERALL, RULE, consistency_effect, effect_breakdown, neutral_gains
+from asrlib.analysis.effects import OVERALL, RULE, effect_breakdown
 from asrlib.subjects.checkpoint import name_checkpoint
 from asrlib.subjects.loading import load_checkpoint
+from studies.calibration import with_shuffled_primes
 from studies.mechanism import DUPLICATE, INDUCTION, head_scores, matched_heads, top_heads
 from studies.thesis_statistics import in_expected_order
+from studies.trigram_effects import consistency_effect, neutral_gains
 from studies.wired import wired_subjects
 
 

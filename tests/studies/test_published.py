@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 import asrlib
-from asrlib import paths
-from asrlib.experiments.cycles import PrimingRun, PrimingScorer
 from asrlib.experiments.grammar import GrammarRun
-from asrlib.stimuli.design import SETTINGS
-from asrlib.stimuli.patterns import TOKEN_COLUMNS
+from asrlib.experiments.priming_run import PrimingRun, PrimingScorer
+from asrlib.files import paths
+from asrlib.stimuli.trigrams.design import SETTINGS
+from asrlib.stimuli.trigrams.patterns import TOKEN_COLUMNS
 from asrlib.store.finding import stored_runs
 from asrlib.subjects import loading
 from asrlib.subjects.checkpoint import Checkpoint

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import asrlib
-from asrlib.stimuli.design import SETTINGS
+from asrlib.stimuli.trigrams.design import SETTINGS
 from studies.archive import MODELS
 from studies.archive_statistics import archive_statistics, replay, summarize_archive
 from studies.thesis import table_agreement, worked_example

@@ -7,9 +7,10 @@ import pytest
 import torch
 
 import asrlib
-from asrlib import UserError, paths
-from asrlib.stimuli.design import Design, draw_cycle
-from asrlib.stimuli.patterns import PATTERNS, pattern_of
+from asrlib import UserError
+from asrlib.files import paths
+from asrlib.stimuli.trigrams.design import Design, draw_cycle
+from asrlib.stimuli.trigrams.patterns import PATTERNS, pattern_of
 from asrlib.subjects import training
 from studies import lstm_training, pretraining, transfer
 from studies.lstm_training import TrainedLSTM

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 import asrlib
 from asrlib.analysis.normalization import LOG_PROBABILITIES
 from asrlib.experiments.probes import score_trigrams
-from asrlib.stimuli.design import Design, draw_cycle
+from asrlib.stimuli.trigrams.design import Design, draw_cycle
 from asrlib.subjects.causal import TREE_ARCHITECTURES, ancestors
 from asrlib.subjects.heads import mixers_of
 from asrlib.subjects.masked import BERT_ARCHITECTURES
-from asrlib.subjects.patching import last_outputs, patched_log2
 from asrlib.subjects.rows import Reading, batches, tree_rows
+from studies.patched_heads import last_outputs, patched_log2
 
 TOLERANCE = 0.002
 protocols = pytest.mark.parametrize("protocol", ["thesis", "corrected"])

@@ -11,7 +11,8 @@ from huggingface_hub import constants
 from huggingface_hub.utils import _http
 
 import asrlib
-from asrlib import UserError, paths
+from asrlib import UserError
+from asrlib.files import paths
 from asrlib.store.finding import stored_runs
 from asrlib.subjects.checkpoint import Checkpoint
 from asrlib.subjects.hub import from_checkpoint

@@ -40,7 +40,7 @@ def test_xlnet_gives_its_plain_numbers(tiny_folder, protocol, padding):
 
 def test_the_hidden_target_cannot_influence_its_own_score(tiny):
     subject = tiny("xlnet")
-    reading = subject.frame((20, 21, 20, 7, 30), to_come=2, pause=7, protocol="corrected")
+    reading = subject.framing.frame((20, 21, 20, 7, 30), to_come=2, pause=7, protocol="corrected")
 
     def with_token_at(position):
         inputs = [(*reading.ids[:position], token, *reading.ids[position + 1 :]) for token in (31, 32, 33)]

@@ -1,0 +1,100 @@
+"""`asrlib surprisal` and `asrlib words`."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import asrlib
+from asrlib.cli.options import (
+    Add,
+    Command,
+    add_scoring_options,
+    subjects,
+)
+from asrlib.cli.summaries import by_model
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger("asrlib")
+
+
+def declare(command: Command) -> None:
+    add = command("surprisal", surprisal, "Add the surprisal of each target, in bits, to a table of sentences.")
+    add("file", metavar="FILE", help="CSV, TSV or xlsx with the columns sentence and target, or a SyntaxGym suite")
+    add(
+        "--sentence-column",
+        dest="sentence_columns",
+        action="extend",
+        nargs="+",
+        metavar="COLUMN",
+        help="in place of sentence; several give a row each",
+    )
+    add("--target-column", metavar="COLUMN", help="in place of target")
+    add("--target-is", metavar="KIND", help="text in the sentence (default), a word's number, or a continuation")
+    add("--context-column", metavar="COLUMN", help="text that the model reads before the sentence")
+    add("--marks", metavar="MARKS", help="what stands around the target in the sentence, such as '*' or '[]'")
+    add("--region-marks", metavar="MARK", help="what stands between regions, such as '|'; each gets a row")
+    add(
+        "--region-columns",
+        action="extend",
+        nargs="+",
+        metavar="COLUMN",
+        help="the columns that make up the sentence; each gets a row",
+    )
+    add("--keep-spacing", action="store_true", help="score doubled spaces, tabs and invisible characters as they stand")
+    add("--skip-bad-rows", action="store_true", help="score the good rows, and give the others a note")
+    add("--show-targets", action="store_true", help="add a column that shows where each target was matched")
+    _add_text_options(add)
+
+    add = command("words", words, "Give the surprisal of every word, in bits, a row a word.")
+    add("file", metavar="FILE", help="a .txt file of running text, or a table with a column word or sentence")
+    add("--by", action="append", metavar="COLUMN", help="tells texts apart (line, in a .txt file); may be repeated")
+    add("--leading-space", action="store_true", help="put a space before the first word of each text")
+    add("--entropy", action="store_true", help="add the entropy before each word")
+    add("--window", type=int, metavar="N", help="the most tokens read at once (default: the context, up to 4,096)")
+    add(
+        "--least-context",
+        type=int,
+        metavar="N",
+        help="tokens before each word of a long text (default: half the window)",
+    )
+    add("--word-column", metavar="COLUMN", help="in place of word")
+    add("--sentence-column", metavar="COLUMN", help="in place of sentence")
+    _add_text_options(add)
+
+
+def _add_text_options(add: Add) -> None:
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--no-bos", dest="bos", action="store_false", help="give a causal model no start token")
+    add("--word-boundary", action="store_true", help="count a space with the word before it, not the one after")
+    add_scoring_options(add)
+
+
+def surprisal(file: str, models: list[str], out: str | None, **options: Any) -> None:
+    from asrlib.analysis.predictions import items_passed
+
+    scores = _score_file(asrlib.score_sentences, file, models, out, options)
+    if Path(file).suffix.lower() == ".json":
+        for whose, rows in by_model(scores):
+            log.info(items_passed(rows).replace(" hold ", f"{whose} hold ", 1))
+
+
+def words(file: str, models: list[str], out: str | None, **options: Any) -> None:
+    _score_file(asrlib.score_words, file, models, out, options)
+
+
+def _score_file(
+    score: Callable[..., pd.DataFrame], file: str, models: list[str], out: str | None, options: Mapping[str, Any]
+) -> pd.DataFrame:
+    from asrlib.files.outputs import check_destination, write_table
+
+    check_destination(out, [file])
+    scores = score(subjects(models), file, **options)
+    write_table(scores, out)
+    for note, count in scores["surprisal_note"].value_counts().items():
+        log.info(f"{count:,} of {len(scores):,} rows: {note}.")
+    return scores

@@ -1,0 +1,1 @@
+"""From a grammar file to a cycle's strings."""

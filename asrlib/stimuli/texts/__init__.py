@@ -1,0 +1,1 @@
+"""Sentences, words, targets and suites."""

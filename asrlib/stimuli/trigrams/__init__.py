@@ -1,0 +1,1 @@
+"""The thesis's designs, its rankings, and the miner."""
