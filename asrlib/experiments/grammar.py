@@ -67,8 +67,9 @@ def run_grammar(
         scheduler: Likewise.
 
     Returns:
-        A row a probe word, with `cycle`, the groups `prime` and `probe`, `string`, `position` (from 1), `word`,
-        `log2_p_primed`, `log2_p_unprimed` and their difference `log2_ratio`. A string's score is the sum of its words'.
+        A row a probe word, with `cycle`, the groups `prime` and `probe`, `string`, `string_number` (from 1 within its
+        group), `position` (from 1), `word`, `log2_p_primed`, `log2_p_unprimed` and their difference `log2_ratio`.
+        A string's score is the sum of its words'.
     """
     cycles, seed = whole_number("cycles", cycles, 1, MAX_CYCLES), whole_number("seed", seed, 0, MAX_SEED)
     grammar = read_grammar(design)
@@ -79,8 +80,7 @@ def run_grammar(
     run = GrammarRun(source.checkpoint, grammar, seed, from_position)
     scores, _ = stored_or_scored(run, source, cycles, run.scorer, store, scheduler=scheduler)
     warn_of_extremes(scores, _VALUES, source.checkpoint.model)
-    scores = scores.astype(dict.fromkeys(_VALUES, "float64"))
-    return scores.assign(log2_ratio=scores["log2_p_primed"] - scores["log2_p_unprimed"])
+    return run.table(scores)
 
 
 @dataclass(frozen=True)
@@ -123,6 +123,14 @@ class GrammarRun(ModelRun):
 
     def check_rows(self, scores: pd.DataFrame) -> None:
         check_cells(scores, self.grammar.cells(self.from_position))
+
+    def table(self, stored: pd.DataFrame) -> pd.DataFrame:
+        """The stored rows, with the columns that follow from them."""
+        scores = stored.astype(dict.fromkeys(_VALUES, "float64"))
+        begins = scores["position"] == self.from_position
+        numbers = begins.groupby([scores["cycle"], scores["prime"], scores["probe"]]).cumsum()
+        scores.insert(list(scores.columns).index("string") + 1, "string_number", numbers)
+        return scores.assign(log2_ratio=scores["log2_p_primed"] - scores["log2_p_unprimed"])
 
     def scorer(self, subject: Subject) -> GrammarScorer:
         return GrammarScorer(self.grammar, self.seed, subject, self.from_position)

@@ -256,3 +256,13 @@ def test_leaving_out_the_first_word_changes_no_other_value_and_no_effect(tiny_fo
     assert [check.outcome for check in verify(tmp_path, 0, "cpu")] == ["ok", "ok"]
     with pytest.raises(UserError, match="from_position must be a whole number from 1 to 3"):
         asrlib.run_grammar(tiny_folder(kind), "aab-abb-thesis", from_position=4)
+
+
+@pytest.mark.parametrize("from_position", [1, 2])
+def test_strings_are_numbered_within_their_group_even_if_they_are_alike(tiny_folder, from_position):
+    design = spelt_out({"a": "bas bat", "b": "bat bas"}, {"a": ["dis fox", "dis fox", "fox dis fox"], "b": "dis dis"})
+    fresh, stored = (asrlib.run_grammar(tiny_folder("gpt2"), design, 2, from_position=from_position) for _ in range(2))
+    pd.testing.assert_frame_equal(fresh, stored)
+    assert stored.columns[3:5].tolist() == ["string", "string_number"]
+    expected = [1, 1, 2, 2, 3, 3, 3, 1, 1] if from_position == 1 else [1, 2, 3, 3, 1]
+    assert stored["string_number"].tolist() == expected * 4
