@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import logging
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -20,6 +21,26 @@ if TYPE_CHECKING:
     import pandas as pd
 
 log = logging.getLogger("asrlib")
+
+
+class _ColumnValues(argparse.Action):
+    """Gathers a repeated COLUMN=VALUE as each column's list of values."""
+
+    def __call__(self, _parser: object, options: argparse.Namespace, given: Any, _flag: object = None) -> None:
+        name, value = self.pair(given)
+        vars(options).setdefault(self.dest, {}).setdefault(name, []).append(value)
+
+    def pair(self, given: str) -> tuple[str, str]:
+        if (at := given.find("=", 1)) < 0:  # from 1, so that = itself can be replaced
+            raise argparse.ArgumentError(self, f"must be {self.metavar}, not {given!r}")
+        return given[:at], given[at + 1 :]
+
+
+class _Replacements(_ColumnValues):
+    def __call__(self, _parser: object, options: argparse.Namespace, given: Any, _flag: object = None) -> None:
+        old, new = self.pair(given)
+        if vars(options).setdefault(self.dest, {}).setdefault(old, new) != new:
+            raise argparse.ArgumentError(self, f"{old!r} is replaced in two ways")
 
 
 def declare(command: Command) -> None:
@@ -53,6 +74,7 @@ def declare(command: Command) -> None:
     add = command("words", words, "Give the surprisal of every word, in bits, a row a word.")
     add("file", metavar="FILE", help="a .txt file of running text, or a table with a column word or sentence")
     add("--by", action="append", metavar="COLUMN", help="tells texts apart (line, in a .txt file); may be repeated")
+    add("--order", action="append", metavar="COLUMN", help="gives each word's place in its text; may be repeated")
     add("--leading-space", action="store_true", help="put a space before the first word of each text")
     add("--entropy", action="store_true", help="add the entropy before each word")
     add("--window", type=int, metavar="N", help="the most tokens read at once (default: the context, up to 4,096)")
@@ -69,6 +91,9 @@ def declare(command: Command) -> None:
 
 def _add_text_options(add: Add) -> None:
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--replace", action=_Replacements, metavar="OLD=NEW", help="read NEW in place of OLD; may be repeated")
+    add("--skip", action=_ColumnValues, metavar="COLUMN=VALUE", help="leave these rows unread; may be repeated")
+    add("--as-typed", action="store_true", help="score the cells as they stand, where they would be in doubt")
     add("--no-bos", dest="bos", action="store_false", help="give a causal model no start token")
     add("--word-boundary", action="store_true", help="count a space with the word before it, not the one after")
     add_scoring_options(add)

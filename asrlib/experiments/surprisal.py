@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -46,6 +45,9 @@ def score_sentences(
     sheet: str = "",
     keep_spacing: bool = False,
     skip_bad_rows: bool = False,
+    replace: Mapping[str, str] | None = None,
+    skip: Mapping[str, object] | None = None,
+    as_typed: bool = False,
     show_targets: bool = False,
     store: Store = None,
     device: str = "auto",
@@ -72,6 +74,9 @@ def score_sentences(
         sheet: The sheet of a workbook.
         keep_spacing: Scores doubled spaces, tabs and characters of zero width as they stand.
         skip_bad_rows: Gives a faulty row a note and no value, in place of refusing the table.
+        replace: What is read in place of a mark, as `{"%2C": ","}`. The cells come back as they were.
+        skip: Columns, each with a value or a list of values, as `{"roi": "?"}`. A row with any of them is not scored.
+        as_typed: Scores the cells as they stand, where a mark or an unused column would leave them in doubt.
         show_targets: Adds `target_match`, the text as it was scored with the ⟦target⟧ marked.
         store: As in `run_priming`.
         device: As in `load_subject`, for a model given by name.
@@ -96,9 +101,12 @@ def score_sentences(
         sheet,
         keep_spacing,
         skip_bad_rows,
+        replace=replace,
+        skip=skip,
+        as_typed=as_typed,
     )
     found = _read(items, layout)
-    check_free(found.table, ["target_match"] * show_targets, found.name)
+    check_free(found.table, ["target_match"] if show_targets else [], found.name)
     finish = _predictor(found)
 
     source = source_of(subject, device, revision=revision, dtype=dtype, padding=padding, identify=store is not False)
@@ -128,11 +136,7 @@ def _read(items: str | os.PathLike[str] | pd.DataFrame, layout: Layout) -> Items
         raise UserError(f"The items must be a DataFrame or the name of a file, not {type(items)}.")
     if Path(items).suffix.lower() != ".json":
         return read_items(items, layout)
-    if replace(layout, keep_spacing=False, skip_bad_rows=False) != Layout():
-        raise UserError(
-            "A SyntaxGym suite has its own regions, so it goes with no option for columns, marks or sheets."
-        )
-    return read_suite(items, keep_spacing=layout.keep_spacing)
+    return read_suite(items, layout)
 
 
 def _with_notes(scored: pd.Series, items: Items) -> pd.Series:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import pandas as pd
@@ -11,10 +11,9 @@ import pandas as pd
 from asrlib.errors import check_flag, whole_number
 from asrlib.experiments.several import one_or_several
 from asrlib.experiments.word_run import WordRun, WordScorer
-from asrlib.files.columns import column_names
-from asrlib.files.fingerprints import fingerprint
 from asrlib.stimuli.texts.columns import check_free
-from asrlib.stimuli.texts.words import read_texts
+from asrlib.stimuli.texts.layout import WordLayout
+from asrlib.stimuli.texts.words import Texts, read_texts
 from asrlib.store.finding import Store
 from asrlib.store.scoring import stored_or_scored
 from asrlib.store.sources import AnySubject, source_of
@@ -26,6 +25,7 @@ def score_words(
     table_or_file: str | os.PathLike[str] | pd.DataFrame,
     *,
     by: str | Sequence[str] = (),
+    order: str | Sequence[str] = (),
     bos: bool = True,
     word_boundary: bool = False,
     leading_space: bool = False,
@@ -35,6 +35,9 @@ def score_words(
     word_column: str = "",
     sentence_column: str = "",
     sheet: str = "",
+    replace: Mapping[str, str] | None = None,
+    skip: Mapping[str, object] | None = None,
+    as_typed: bool = False,
     store: Store = None,
     device: str = "auto",
     revision: str = "main",
@@ -48,6 +51,8 @@ def score_words(
         table_or_file: A .txt file of running text, or a table with a column `word` or `sentence`.
         by: The column or columns that tell texts apart. Without it, each sentence of a table is a text, and a .txt
             file or a table of words is one. A .txt file has the column `line`.
+        order: The column or columns that give each word's place in its text. By default one with a usual name, such
+            as `zone` or `word_index`, or else the order of the rows. Rows with the same place are one word.
         bos: As in `score_sentences`.
         word_boundary: Likewise.
         leading_space: Puts a space before the first word of a text, so that it is the same tokens as elsewhere.
@@ -58,6 +63,10 @@ def score_words(
         word_column: The column of words, if it has another name.
         sentence_column: The column of sentences, if it has another name or there is a column `word` too.
         sheet: The sheet of a workbook.
+        replace: As in `score_sentences`.
+        skip: Likewise. A skipped row is no part of its text.
+        as_typed: Reads the cells as they stand, in the order of the rows and with a space between them, where the
+            table would otherwise be put in order, joined or refused as doubtful.
         store: As in `run_priming`.
         device: Likewise.
         revision: Likewise.
@@ -72,17 +81,29 @@ def score_words(
         check_flag(name, flag)
     window = None if window is None else whole_number("window", window, 4, 10**6)
     least_context = None if least_context is None else whole_number("least_context", least_context, 1, 10**6)
-    texts = read_texts(table_or_file, column_names("by", by), word_column, sentence_column, sheet)
-    added = ["surprisal_bits", "surprisal_tokens", *["entropy_bits"] * entropy, "context_tokens", "surprisal_note"]
+    layout = WordLayout(by, order, word_column, sentence_column, sheet, replace=replace, skip=skip, as_typed=as_typed)
+    texts = read_texts(table_or_file, layout)
+    asked_for = ["entropy_bits"] if entropy else []
+    added = ["surprisal_bits", "surprisal_tokens", *asked_for, "context_tokens", "surprisal_note"]
     check_free(texts.table, added, texts.name)
 
     source = source_of(subject, device, revision=revision, dtype=dtype, padding=padding, identify=store is not False)
-    names = list(map(fingerprint, texts.texts))
     run = WordRun(
-        source.checkpoint, fingerprint(names), bos, word_boundary, leading_space, entropy, window, least_context
+        source.checkpoint, texts.fingerprint, bos, word_boundary, leading_space, entropy, window, least_context
     )
-    keys = [f"{name}{number}" for name, words in zip(names, texts.texts, strict=True) for number in range(len(words))]
+    keys = texts.keys
     scores, _ = stored_or_scored(run, source, len(keys), partial(WordScorer, run, texts), store, keys=keys)
-    table = texts.table.assign(**{column: scores[column].array[texts.units] for column in added})
+    table = _by_row(texts, scores[added])
     kept_its_rows = isinstance(table_or_file, pd.DataFrame) and table.index.equals(table_or_file.index)
     return table if kept_its_rows else table.reset_index(drop=True)
+
+
+def _by_row(texts: Texts, scores: pd.DataFrame) -> pd.DataFrame:
+    """Each row with its word's scores, and the scorer's note after that on how the row was read."""
+    if (texts.units < 0).any():
+        scores = scores.astype({"context_tokens": "Int64"})
+    rows = scores.reindex(texts.units).reset_index(drop=True)
+    rows["surprisal_tokens"] = rows["surprisal_tokens"].fillna(0).astype("int64")
+    read, scored = texts.notes.reindex(rows.index), rows["surprisal_note"].astype("str")
+    rows["surprisal_note"] = (read + "; " + scored).fillna(read).fillna(scored)
+    return texts.table.assign(**{column: rows[column].array for column in rows})

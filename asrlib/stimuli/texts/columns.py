@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 import regex
 
@@ -19,6 +20,20 @@ def cells(table: pd.DataFrame, wanted: str, name: str) -> list[str]:
     return [as_scored(cell) for cell in table.iloc[:, index].astype("str").fillna("")]
 
 
+def rows_matching(table: pd.DataFrame, wanted: Mapping[str, Sequence[str]], name: str) -> np.ndarray:
+    """Whether each row has any of these values in its column. A number matches however it is written."""
+    matching = np.zeros(len(table), bool)
+    for column, given in wanted.items():
+        held, values = pd.Series(cells(table, column, name)), pd.Series([as_scored(value) for value in given])
+        numbers = pd.to_numeric(values, errors="coerce").dropna()
+        found = held.isin(values) | pd.to_numeric(held, errors="coerce").isin(numbers)
+        if not found.any():
+            some = ", ".join(map(repr, held.unique()[:_ROWS_NAMED]))
+            raise UserError(f"No row of {name} has {column}={given[0]}. Among that column's values are: {some}.")
+        matching |= found.to_numpy()
+    return matching
+
+
 def columns_of(table: pd.DataFrame) -> str:
     return ", ".join(str(column) or "(unnamed)" for column in table.columns)
 
@@ -28,11 +43,15 @@ def check_free(table: pd.DataFrame, added: Iterable[str], name: str) -> None:
         raise UserError(f"{name} already has a column {taken[0]}. Rename it, so that it is not overwritten.")
 
 
-def check_cell(text: str, what: str) -> None:
+def cell_fault(text: str, what: str) -> str:
     if "\n" in text:
-        raise UserError(f"the {what} holds a line break, perhaps because a quotation mark was left open")
-    if _SPREADSHEET_ERROR.fullmatch(text):
-        raise UserError(f"the {what} is a spreadsheet's error, {text}")
+        return f"the {what} holds a line break, perhaps because a quotation mark was left open"
+    return f"the {what} is a spreadsheet's error, {text}" if _SPREADSHEET_ERROR.fullmatch(text) else ""
+
+
+def check_cell(text: str, what: str) -> None:
+    if fault := cell_fault(text, what):
+        raise UserError(fault)
 
 
 def rows_named(rows: Sequence[Hashable]) -> str:

@@ -16,7 +16,7 @@ from asrlib.files.inputs import FilePath
 from asrlib.files.tables import read_table
 from asrlib.stimuli.spacing import evenly_spaced, joined
 from asrlib.stimuli.texts import targets
-from asrlib.stimuli.texts.columns import cells, check_cell, check_free, columns_of, refuse_rows, rows_named
+from asrlib.stimuli.texts.columns import cell_fault, cells, check_cell, check_free, columns_of, refuse_rows, rows_named
 from asrlib.stimuli.texts.layout import Layout
 from asrlib.stimuli.texts.targets import Target
 
@@ -30,7 +30,7 @@ _OTHER_COLUMNS = (
     "`--sentence-column` or `--region-columns` names others, and `asrlib words` takes a table with a row a word."
 )
 _LIKELY_MARK = regex.compile(r"[*|]| / |\b_[^_]+_\b|\[[^\]]+\]|\{[^}]+\}|<[^>]+>")
-_PLAIN_LAYOUT = Layout()
+PLAIN_LAYOUT = Layout()
 
 log = logging.getLogger(__name__)
 
@@ -41,20 +41,24 @@ class Items:
     table: pd.DataFrame  # its index names the rows in messages
     targets: Sequence[Target]
     notes: Mapping[int, str] = field(default_factory=dict, kw_only=True)  # by a row's place
+    places: Sequence[int] = field(default=(), kw_only=True)  # of the file's row that each came from
+    # Each row's sentence as it is read, without a context. It is known also where only the target is at fault.
+    sentences: Sequence[str] = field(default=(), kw_only=True)
 
 
 class _Found(NamedTuple):
     target: Target
     labels: dict[str, str]  # tell apart the rows that one row of the file gives
     note: str = ""
+    sentence: str = ""
 
 
-def read_items(file: FilePath, layout: Layout = _PLAIN_LAYOUT) -> Items:
+def read_items(file: FilePath, layout: Layout = PLAIN_LAYOUT) -> Items:
     table = read_table(file, layout.required, _USUAL, MAX_ROWS, sheet=layout.sheet, hint=_OTHER_COLUMNS)
     return items_of(table, Path(file).name, layout)
 
 
-def items_of(table: pd.DataFrame, name: str = "the table", layout: Layout = _PLAIN_LAYOUT) -> Items:
+def items_of(table: pd.DataFrame, name: str = "the table", layout: Layout = PLAIN_LAYOUT) -> Items:
     """Find every row's targets, or refuse with all the rows at fault."""
     _check_length(len(table), name)
     reader = _Reader(table, name, layout)
@@ -71,7 +75,8 @@ def items_of(table: pd.DataFrame, name: str = "the table", layout: Layout = _PLA
     if reader.added:
         table = table.iloc[places].assign(**{key: [each.labels.get(key, "") for each in found] for key in reader.added})
     notes = {place: each.note for place, each in enumerate(found) if each.note}
-    return Items(name, table, [each.target for each in found], notes=notes)
+    sentences = [each.sentence for each in found]
+    return Items(name, table, [each.target for each in found], notes=notes, places=places, sentences=sentences)
 
 
 def _check_length(rows: int, name: str) -> None:
@@ -109,9 +114,18 @@ class _Reader:
                 )
             except UserError as fault:
                 self.faults[str(fault)].append(self.table.index[place])
-                yield _Found(NO_TARGET, labels, f"not scored: {fault}")
+                yield _Found(NO_TARGET, labels, f"not scored: {fault}", self._readable(typed, row, column))
             else:
-                yield from (_Found(each.target.after(context), labels | each.labels, note) for each in found)
+                yield from (
+                    _Found(each.target.after(context), labels | each.labels, note, each.target.sentence)
+                    for each in found
+                )
+
+    def _readable(self, typed: Mapping[str, str], row: Mapping[str, str], column: str) -> str:
+        """The sentence of a faulty row, unless the fault lies in it."""
+        if self.layout.has_regions or cell_fault(typed[column], column):
+            return ""
+        return targets.without_marks(row[column], self.layout.marks)[0] if self.layout.marks else row[column]
 
     def _regions(self, row: Mapping[str, str], column: str) -> Iterator[_Found]:
         if names := self.layout.region_columns:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -10,7 +10,8 @@ import pandas as pd
 from asrlib.errors import UserError
 from asrlib.files.inputs import FilePath, existing_file, read_text
 from asrlib.stimuli.spacing import as_scored, evenly_spaced
-from asrlib.stimuli.texts.sentences import MAX_ROWS, RESPACED, Items
+from asrlib.stimuli.texts.layout import Layout
+from asrlib.stimuli.texts.sentences import MAX_ROWS, PLAIN_LAYOUT, RESPACED, Items
 from asrlib.stimuli.texts.targets import Target
 
 _COLUMNS = ["item", "condition", "region", "region_name", "sentence", "target"]
@@ -23,12 +24,16 @@ class Suite(Items):
     metric: str  # how the tokens of a region are combined in a formula
 
 
-def read_suite(file: FilePath, *, keep_spacing: bool = False) -> Suite:
+def read_suite(file: FilePath, layout: Layout = PLAIN_LAYOUT) -> Suite:
+    if replace(layout, keep_spacing=False, skip_bad_rows=False, replace=None, as_typed=False) != Layout():
+        raise UserError(
+            "A SyntaxGym suite has its own regions, so it goes with no option for columns, marks, rows or sheets."
+        )
     path = existing_file(file)
     try:
         suite = json.loads(read_text(path))
         typed = list(_rows(suite, as_scored))
-        rows = typed if keep_spacing else list(_rows(suite, lambda text: evenly_spaced(as_scored(text))))
+        rows = typed if layout.keep_spacing else list(_rows(suite, lambda text: evenly_spaced(as_scored(text))))
         formulas = [_formula(prediction) for prediction in suite.get("predictions", [])]
         metric = suite.get("meta", {}).get("metric", "sum")
     except json.JSONDecodeError as error:

@@ -3,17 +3,22 @@
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 
+import numpy as np
 import pandas as pd
 
 from asrlib.errors import UserError
 from asrlib.files.columns import column_named
+from asrlib.files.fingerprints import fingerprint
 from asrlib.files.inputs import FilePath, existing_file, read_text
 from asrlib.files.tables import read_table
-from asrlib.stimuli.spacing import as_scored, evenly_spaced
+from asrlib.stimuli.spacing import Span, as_scored, evenly_spaced
 from asrlib.stimuli.texts.columns import cells, check_cell, check_free, columns_of, refuse_rows
+from asrlib.stimuli.texts.layout import WordLayout
 
 MAX_WORDS = 1_000_000
 _OTHER_COLUMNS = "`--word-column` or `--sentence-column` names another."
@@ -22,18 +27,43 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
+class Text:
+    words: tuple[str, ...]
+    characters: str
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    @property
+    def spans(self) -> list[Span]:
+        starts = accumulate((len(word) + 1 for word in self.words), initial=0)
+        return [(start, start + len(word)) for start, word in zip(starts, self.words, strict=False)]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.words)
+
+
+@dataclass(frozen=True)
 class Texts:
     name: str
     table: pd.DataFrame  # a row a word
-    texts: list[tuple[str, ...]]  # each distinct text once, as its words
-    units: list[int]  # for each row, the place of its word among those of all the texts
+    texts: list[Text]  # each distinct text once
+    units: np.ndarray  # for each row, the place of its word among those of all the texts, or -1 if it has none
+    notes: pd.Series  # on how a row was read, by its place
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint([text.fingerprint for text in self.texts])
+
+    @property
+    def keys(self) -> list[str]:
+        """A name for each word, which it has in any file that holds its text."""
+        return [f"{text.fingerprint}{number}" for text in self.texts for number in range(len(text.words))]
 
 
-def read_texts(
-    source: FilePath | pd.DataFrame, by: Sequence[str], word_column: str, sentence_column: str, sheet: str
-) -> Texts:
-    if word_column and sentence_column:
-        raise UserError("Name a column of words or one of sentences, not both.")
+def read_texts(source: FilePath | pd.DataFrame, layout: WordLayout) -> Texts:
+    by, word_column, sentence_column, sheet = layout.by, layout.word_column, layout.sentence_column, layout.sheet
     if isinstance(source, pd.DataFrame):
         return _texts_of(source, "the table", by, word_column, sentence_column)
     if not isinstance(source, str | os.PathLike):
@@ -108,7 +138,8 @@ def _gathered(table: pd.DataFrame, name: str, words: list[str], keys: Sequence[H
             first_units[text], count = count, count + len(text)
         for unit, place in enumerate(rows, first_units[text]):
             units[place] = unit
-    return Texts(name, table, list(first_units), units)
+    texts = [Text(text, " ".join(text)) for text in first_units]
+    return Texts(name, table, texts, np.array(units), pd.Series(dtype="str"))
 
 
 def _check_length(words: int, name: str) -> None:
