@@ -17,9 +17,10 @@ _PART = "Your chapters"
 def new_chapter(name: str) -> Path:
     root = paths.editable_book()
     source, listing, contents = root / "notebooks" / f"{name}.py", root / "book" / "chapters.yml", root / "_toc.yml"
+    taken = [chapter.name.lower() for chapter in all_chapters()]
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,60}", name) or yaml.safe_load(name) != name or name == "studies":
         raise UserError(f"{name!r} cannot name a chapter. Use letters, digits and hyphens, as in my-study.")
-    if source.exists() or name.lower() in (chapter.name.lower() for chapter in all_chapters()):
+    if source.exists() or name.lower() in taken:
         raise UserError(f"There is already a chapter or a notebook named {name}.")
     listed = _with_entry(read_text(contents), f"chapters/{name}")
     title = re.sub("[-_]", " ", name).capitalize()
@@ -37,11 +38,12 @@ def _with_entry(contents: str, file: str) -> str:
         outline = yaml.safe_load(contents)
         indent = match[1] if (match := re.search(r"^( *)- ", contents, re.MULTILINE)) else "  "
         if "parts" not in outline:
-            added = "chapters:\n" * ("chapters" not in outline) + f"{indent}- file: {file}"
+            opening = "" if "chapters" in outline else "chapters:\n"
         else:
-            opening = f"{indent}- caption: {_PART}\n{indent}  chapters:\n"
-            added = opening * (outline["parts"][-1].get("caption") != _PART) + f"{indent}    - file: {file}"
-        edited = f"{contents.rstrip()}\n{added}\n"
+            has_part = outline["parts"][-1].get("caption") == _PART
+            opening = "" if has_part else f"{indent}- caption: {_PART}\n{indent}  chapters:\n"
+            indent += "    "
+        edited = f"{contents.rstrip()}\n{opening}{indent}- file: {file}\n"
         outline = yaml.safe_load(edited)
         if outline.get("parts", [outline])[-1]["chapters"][-1] == {"file": file}:
             return edited

@@ -11,7 +11,7 @@ import yaml
 from asrlib.build import inputs
 from asrlib.build.parameters import declared, of_declared_kind
 from asrlib.errors import UserError, check_choice
-from asrlib.files import paths
+from asrlib.files import older_copies, paths
 from asrlib.files.inputs import existing_file, read_text
 
 OVERRIDES = "ASRLIB_PARAMETERS"  # tells a chapter the file that `asrlib book --parameters` was given
@@ -38,7 +38,8 @@ class Chapter:
 
 def all_chapters(*, quick: bool = False, overrides: Path | None = None, root: Path | None = None) -> list[Chapter]:
     """The chapters of `book/chapters.yml`. `overrides` is a YAML file of further parameters, by chapter."""
-    listing = (root or paths.book_root()) / "book" / "chapters.yml"
+    older_copies.refuse(root := root or paths.book_root())
+    listing = root / "book" / "chapters.yml"
     entries, further = _by_chapter(listing), _by_chapter(overrides) if overrides else {}
     for name in further:
         check_choice("chapter", name, entries)
