@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import groupby
 from typing import TYPE_CHECKING, ClassVar
 
 import pandas as pd
@@ -14,7 +14,7 @@ from asrlib.experiments.sentence_run import SentenceRun
 from asrlib.experiments.spans import SpanScorer
 from asrlib.stimuli.texts.pieces import Pieces, split_targets
 from asrlib.stimuli.texts.targets import Target
-from asrlib.stimuli.texts.words import Texts
+from asrlib.stimuli.texts.words import Text, Texts
 
 if TYPE_CHECKING:
     from asrlib.subjects.protocol import Subject
@@ -44,7 +44,7 @@ class WordScorer(SpanScorer):
         self.room, self.least = window - self.added, run.least_context or window // 2
         if self.least >= self.room:
             raise UserError(f"least_context must be below the {self.room:,} tokens of text that the window holds.")
-        targets = [target for words in texts.texts for target in _each_word(words, run.leading_space)]
+        targets = [target for text in texts.texts for target in _each_word(text, run.leading_space)]
         pieces = split_targets(subject.tokenizer, targets, by_word=False, by_character=self.framing.sees_ahead)
         self.take([word for _, text in groupby(pieces, lambda word: id(word.ids)) for word in self._in_windows(text)])
 
@@ -70,7 +70,7 @@ class WordScorer(SpanScorer):
             yield word._replace(ids=ids, spans=[range(span.start - start, span.stop - start) for span in word.spans])
 
 
-def _each_word(words: Sequence[str], leading_space: bool) -> Iterator[Target]:
-    text = " " * leading_space + " ".join(words)
-    starts = accumulate((len(word) + 1 for word in words), initial=int(leading_space))
-    return (Target(text, (start, start + len(word))) for start, word in zip(starts, words, strict=False))
+def _each_word(text: Text, leading_space: bool) -> Iterator[Target]:
+    space = " " if leading_space else ""
+    characters = space + text.characters
+    return (Target(characters, (start + len(space), stop + len(space))) for start, stop in text.spans)
