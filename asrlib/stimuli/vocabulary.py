@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -34,6 +35,23 @@ def pause_id(tokenizer: PreTrainedTokenizerBase, pause: str) -> int:
     return ids[0]
 
 
+def word_space(tokenizer: PreTrainedTokenizerBase) -> str:
+    """What to put before a text, so that its first word is the tokens that it is within a text.
+
+    That is a space, or nothing for a tokenizer that adds one to every text, even to one that has it, as Llama 2's does.
+    """
+    bare, spaced, both = tokenizer(["a", " a", "a a"], add_special_tokens=False)["input_ids"]
+    return "" if bare + bare == both != bare + spaced else " "
+
+
+def word_tokens(tokenizer: PreTrainedTokenizerBase, words: Sequence[str]) -> list[list[int]]:
+    """The tokens of each word within a text, after a space. A word such as "[MASK]" is text."""
+    if not words:
+        return []
+    space = word_space(tokenizer)
+    return tokenizer([space + word for word in words], add_special_tokens=False, split_special_tokens=True)["input_ids"]
+
+
 def drawable_ids(tokenizer: PreTrainedTokenizerBase, vocabulary: str, *, pause: int, embeddings: int) -> np.ndarray:
     """The sorted ids of a vocabulary, without special tokens, the pause and ids that the model lacks."""
     barred = special_ids(tokenizer) | {pause}
@@ -49,10 +67,9 @@ def drawable_ids(tokenizer: PreTrainedTokenizerBase, vocabulary: str, *, pause: 
 def _whole_words(tokenizer: PreTrainedTokenizerBase, ids: list[int]) -> list[int]:
     """Tokens of two or more letters that are how the tokenizer writes those letters as a word of their own."""
     texts = [text.strip() for text in tokenizer.batch_decode([[index] for index in ids])]
-    as_words = tokenizer([f" {text}" for text in texts], add_special_tokens=False)["input_ids"]
     return [
         index
-        for index, text, encoded in zip(ids, texts, as_words, strict=True)
+        for index, text, encoded in zip(ids, texts, word_tokens(tokenizer, texts), strict=True)
         if len(text) > 1 and text.isalpha() and encoded == [index]
     ]
 
