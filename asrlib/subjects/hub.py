@@ -1,18 +1,35 @@
-"""Loads from the cache without asking the hub, and words a failure as one message."""
+"""Has all of a model's files on this machine before transformers sees one, and words a failure as one message.
 
+Left to itself, transformers takes a file that it cannot get for one that the model does not have, and uses defaults.
+"""
+
+import hashlib
 import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TypeVar
 
-import huggingface_hub
-from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
-from safetensors import SafetensorError
+from huggingface_hub import get_cached_repo_tree, hf_hub_download, snapshot_download, try_to_load_from_cache
+from huggingface_hub.errors import CachedRepoTreeNotFoundError, RemoteEntryNotFoundError
 
 from asrlib.errors import UserError, first_line
+from asrlib.files.fingerprints import fingerprint
 from asrlib.subjects.checkpoint import Checkpoint
-from asrlib.subjects.memory import is_out_of_memory
+from asrlib.subjects.model_files import (
+    CONFIGURATION,
+    check_file,
+    first_weights,
+    needed_files,
+    settings,
+    tokenizer_files,
+)
+
+MERGE_THE_ADAPTER = (
+    "Merge an adapter into its model with peft's `merge_and_unload` and save that in a new folder, or hand the adapted "
+    "model to `load_subject` from memory."
+)
 
 # A load changes settings of the whole process, and two that overlap would put back each other's.
 _one_at_a_time = threading.Lock()
@@ -20,46 +37,95 @@ _one_at_a_time = threading.Lock()
 Loaded = TypeVar("Loaded")
 
 
-def from_checkpoint(load: Callable[..., Loaded], checkpoint: Checkpoint, first_file: str = "config.json") -> Loaded:
-    """Call a `from_pretrained`. Remote code is never run.
+class UnavailableError(UserError):
+    """A file of the model is not in the cache, and the hub does not give it."""
 
-    The cache is tried only if it knows of `first_file`, because transformers may make do with defaults without it.
-    """
-    options = {"trust_remote_code": False, "revision": "main" if checkpoint.is_folder else checkpoint.revision}
+
+def from_checkpoint(load: Callable[..., Loaded], checkpoint: Checkpoint, *, weights: bool = True) -> Loaded:
+    """Call a `from_pretrained` on the model's folder. Remote code is never run."""
     with _one_at_a_time, _one_message(checkpoint):
-        if not checkpoint.is_folder:
-            if huggingface_hub.try_to_load_from_cache(checkpoint.model, first_file, revision=checkpoint.revision):
-                # The other files may be missing, and each loader fails in its own way.
-                with suppress(Exception), _offline():
-                    return load(checkpoint.model, local_files_only=True, **options)
-            _fetch_config(checkpoint)
-        return load(checkpoint.model, **options)
+        return load(_whole_folder(checkpoint, weights), trust_remote_code=False, local_files_only=True)
+
+
+def fingerprints(checkpoint: Checkpoint) -> dict[str, str]:
+    """Of the files of the `configuration` and of the `tokenizer`, which are fetched if need be. No weights are."""
+    with _one_message(checkpoint):
+        folder = _whole_folder(checkpoint, weights=False)
+        parts = {"configuration": [CONFIGURATION], "tokenizer": tokenizer_files(_names_in(folder))}
+        return {
+            part: fingerprint({name: hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in names})
+            for part, names in parts.items()
+        }
+
+
+def _whole_folder(checkpoint: Checkpoint, weights: bool) -> Path:
+    if checkpoint.is_folder:
+        folder = Path(checkpoint.model)
+        listed = _names_in(folder)
+    else:
+        # A half-filled cache is completed at its own commit, so that the files of two versions are never mixed.
+        cached = try_to_load_from_cache(checkpoint.model, CONFIGURATION, revision=checkpoint.revision)
+        folder = Path(cached if isinstance(cached, str) else _fetch(checkpoint, CONFIGURATION)).parent
+        listed = _listing(checkpoint, folder, weights)
+    for name in needed_files(folder, listed, weights=weights):
+        if not (checkpoint.is_folder or (folder / name).exists()):
+            _fetch(checkpoint, name, commit=folder.name)
+        check_file(folder / name)
+    return folder
+
+
+def _names_in(folder: Path) -> list[str]:
+    return [path.name for path in folder.iterdir()]
+
+
+def _listing(checkpoint: Checkpoint, snapshot: Path, weights: bool) -> list[str]:
+    """The files of the snapshot's commit. The hub's client keeps their list, so the hub is asked once at most."""
+    model, commit = checkpoint.model, snapshot.name
+    with suppress(CachedRepoTreeNotFoundError):
+        return [file.path for file in get_cached_repo_tree(model, revision=commit)]
+    held = _names_in(snapshot)
+    if _has_whole_tokenizer(model, snapshot) and (not weights or first_weights(snapshot, held)):
+        return held
+    with _asking_for("list of files", checkpoint):
+        snapshot_download(model, revision=commit, allow_patterns=CONFIGURATION)
+        return [file.path for file in get_cached_repo_tree(model, revision=commit)]
+
+
+def _has_whole_tokenizer(model: str, snapshot: Path) -> bool:
+    """As far as a cache shows that transformers filled, which keeps no list, but a record of each file not found."""
+    if not all((snapshot / name).exists() for name in ("tokenizer.json", "tokenizer_config.json")):
+        return False
+    names_its_tokens = (
+        not settings(snapshot / "tokenizer_config.json").keys().isdisjoint({"added_tokens_decoder", "backend"})
+    )
+    return names_its_tokens or bool(try_to_load_from_cache(model, "special_tokens_map.json", revision=snapshot.name))
+
+
+def _fetch(checkpoint: Checkpoint, name: str, commit: str | None = None) -> str:
+    with _asking_for(name, checkpoint):
+        return hf_hub_download(checkpoint.model, name, revision=commit or checkpoint.revision)
 
 
 @contextmanager
-def _offline() -> Iterator[None]:
-    """Or else even a local load would wait for the client's telemetry."""
-    before, huggingface_hub.constants.HF_HUB_OFFLINE = huggingface_hub.constants.HF_HUB_OFFLINE, True
+def _asking_for(what: str, checkpoint: Checkpoint) -> Iterator[None]:
     try:
         yield
-    finally:
-        huggingface_hub.constants.HF_HUB_OFFLINE = before
-
-
-def _fetch_config(checkpoint: Checkpoint) -> None:
-    """With the client's own retries and time-outs. transformers would hide why it failed."""
-    try:
-        huggingface_hub.hf_hub_download(checkpoint.model, "config.json", revision=checkpoint.revision)
-    except (HfHubHTTPError, LocalEntryNotFoundError) as error:
+    except Exception as error:  # the client has tried again by now, and lets the errors of its transport through
         answers = (getattr(each, "response", None) for each in (error, error.__cause__))
         status = next((answer.status_code for answer in answers if answer is not None), None)
-        if status in (401, 403, 404):
-            raise OSError(
-                f"the hub does not give it at the revision {checkpoint.revision!r} (HTTP {status}). Check the "
+        if isinstance(error, RemoteEntryNotFoundError) and what == CONFIGURATION:
+            cause = f"it has no {what}, so it may be an adapter. {MERGE_THE_ADAPTER}"
+        elif status in (401, 403, 404):
+            cause = (
+                f"the hub does not give its {what} at the revision {checkpoint.revision!r} (HTTP {status}). Check the "
                 "spelling, and log in if the model is private or gated."
-            ) from error
-        cause = f"HTTP {status}" if status else first_line(error.__cause__ or error)
-        raise OSError(f"it is not in the cache, and the hub cannot be reached ({cause}). Try again later.") from error
+            )
+        else:
+            reason = f"HTTP {status}" if status else first_line(error.__cause__ or error)
+            if isinstance(error, CachedRepoTreeNotFoundError):
+                reason = "without the list, a file might be missing unnoticed"
+            cause = f"its {what} is not in the cache, and the hub cannot be reached ({reason}). Try again later."
+        raise UnavailableError(_cannot_load(checkpoint, cause)) from error
 
 
 def _is_not_about_unused_weights(record: logging.LogRecord) -> bool:
@@ -72,12 +138,17 @@ def _one_message(checkpoint: Checkpoint) -> Iterator[None]:
     loader_log.addFilter(_is_not_about_unused_weights)
     try:
         yield
-    except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
+    except UserError:
+        raise
+    except Exception as error:  # the readers of a model's files share no base class
+        from asrlib.subjects.memory import is_out_of_memory  # it imports torch, which a stored run does not need
+
         if is_out_of_memory(error):
             raise
-        raise UserError(
-            f"Cannot load the model {checkpoint.model!r}, which should be a hub name or a model's folder: "
-            f"{first_line(error)}"
-        ) from error
+        raise UserError(_cannot_load(checkpoint, first_line(error))) from error
     finally:
         loader_log.removeFilter(_is_not_about_unused_weights)
+
+
+def _cannot_load(checkpoint: Checkpoint, cause: str) -> str:
+    return f"Cannot load the model {checkpoint.model!r}, which should be a hub name or a model's folder: {cause}"

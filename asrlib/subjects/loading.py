@@ -2,6 +2,8 @@
 
 import logging
 import os
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +11,14 @@ import torch
 import transformers
 
 from asrlib.errors import UserError
+from asrlib.files import supervision
 from asrlib.subjects.causal import CausalSubject
 from asrlib.subjects.checkpoint import Checkpoint, name_checkpoint
 from asrlib.subjects.corrections import caps_attention
 from asrlib.subjects.heads import ablate
-from asrlib.subjects.hub import from_checkpoint
+from asrlib.subjects.hub import MERGE_THE_ADAPTER, from_checkpoint
 from asrlib.subjects.masked import MaskedSubject
+from asrlib.subjects.model_files import ADAPTER
 from asrlib.subjects.network import NetworkSubject
 from asrlib.subjects.weights import choose_device, load_network, room_for
 from asrlib.subjects.xlnet import XLNetSubject
@@ -61,8 +65,10 @@ def load_checkpoint(checkpoint: Checkpoint, device: str = "auto") -> NetworkSubj
     config = _config(checkpoint)
     family, loader = _family(config, checkpoint)
     tokenizer = load_tokenizer(checkpoint)
+    supervision.claim_machine()
     with room_for(checkpoint, target):
         network = load_network(loader, config, checkpoint, target)
+        network.name_or_path = network.config.name_or_path = checkpoint.model  # not its place in the cache
         if checkpoint.ablated:
             ablate(network, checkpoint.ablated_heads)
         return family(network, tokenizer, checkpoint)
@@ -95,22 +101,35 @@ def _given(network: Any, tokenizer: transformers.PreTrainedTokenizerBase, device
 
 
 def _config(checkpoint: Checkpoint) -> transformers.PretrainedConfig:
-    config = from_checkpoint(transformers.AutoConfig.from_pretrained, checkpoint)
+    config = from_checkpoint(_config_without_adapter, checkpoint, weights=False)
     # A config.json may ask for tuples, or for an attention kernel that ignores our masks or is code from the hub.
     # The default kernel cannot cap the attention's logits, and some versions of transformers take it all the same.
     config.return_dict, config._attn_implementation = True, "eager" if caps_attention(config) else None
     return config
 
 
+def _config_without_adapter(folder: Path, **options: object) -> transformers.PretrainedConfig:
+    # Whether transformers applies one depends on whether peft is installed, and the weights may hold it already.
+    if (folder / ADAPTER).exists():
+        raise ValueError(f"it holds an adapter ({ADAPTER}). {MERGE_THE_ADAPTER}")
+    return transformers.AutoConfig.from_pretrained(folder, **options)
+
+
 def load_tokenizer(checkpoint: Checkpoint) -> transformers.PreTrainedTokenizerBase:
-    return from_checkpoint(_whole_tokenizer, checkpoint, "tokenizer_config.json")
+    return from_checkpoint(partial(_whole_tokenizer, checkpoint.model), checkpoint, weights=False)
 
 
-def _whole_tokenizer(model: str, **options: object) -> transformers.PreTrainedTokenizerBase:
-    tokenizer = transformers.AutoTokenizer.from_pretrained(model, **options)
+def _whole_tokenizer(name: str, folder: Path, **options: object) -> transformers.PreTrainedTokenizerBase:
+    config = transformers.PretrainedConfig()
+    with suppress(OSError, ValueError):  # the miner needs no model that transformers knows
+        config = transformers.AutoConfig.from_pretrained(folder, **options)
+    config.name_or_path = name  # by which transformers chooses some tokenizers
+    # transformers' own mending of Mistral's split takes some other tokenizers for Mistral's, and ruins them.
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, config=config, fix_mistral_regex=False, **options)
     # Where the files are missing, transformers makes a tokenizer of special tokens and does not complain.
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
         raise FileNotFoundError("it has no tokenizer. Save one beside the weights with `save_pretrained`.")
+    tokenizer.name_or_path = name
     return tokenizer
 
 
