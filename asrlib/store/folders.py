@@ -19,6 +19,7 @@ import pandas as pd
 from filelock import FileLock
 
 from asrlib.errors import UserError
+from asrlib.files import supervision
 from asrlib.files.replacing import replacing
 
 FORMAT_VERSION = 1
@@ -154,6 +155,7 @@ class StoredRun:
             raise DamagedError(path) from error
         if hashlib.sha256(content).hexdigest() != block["sha256"]:
             raise DamagedError(path)
+        supervision.note_read(path)
         return pd.read_parquet(io.BytesIO(content), filters=filters)
 
     def _write(self, name: str, content: bytes) -> None:

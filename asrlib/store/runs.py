@@ -101,6 +101,10 @@ class ModelRun(Run):
     def rescore(self, subject: Subject, scores: pd.DataFrame, random: np.random.Generator, scale: int) -> Rescored:
         """Score a sample of the stored rows again. A larger `scale` adds to the sample of the same `random`."""
 
+    def served(self, scores: pd.DataFrame) -> pd.DataFrame:
+        """Those of the stored rows that hold for this run, as it gives them. The others are scored anew."""
+        return scores
+
     def shares_rows_with(self, other: Run) -> bool:
         """Whether a row of the other run that has the same key has the same values."""
         return False

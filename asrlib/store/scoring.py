@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 from tqdm import tqdm
 
-from asrlib.files import paths
+from asrlib.files import paths, supervision
 from asrlib.store.finding import Store, find, folders_like, stores_for
 from asrlib.store.folders import Manifest, StoredRun
 from asrlib.store.runs import MisfitError, ModelRun, run_of
@@ -40,6 +40,8 @@ def stored_or_scored(
         if not missing:
             return _joined(parts, run), found[0].manifest()
 
+    if source.storable:
+        supervision.claim_machine()
     with _crew(run, source, make_scorer, scheduler) as crew:
         description = run.to_manifest() | crew.describe() | {"keyed": bool(keys)}
         parts, missing = _read(run, [each for each in find(run, stores) if _same_model(each, description)], count)
@@ -87,7 +89,7 @@ def _from_like_runs(run: ModelRun, description: Manifest, stores: list[Path], wa
         manifest = stored.manifest()
         alike = manifest.get("keyed") and manifest["method"] == run.method and _same_model(stored, description)
         if len(wanted) and alike and (other := run_of(manifest)) and run.shares_rows_with(other):
-            held = stored.read().drop(columns=run.unit).drop_duplicates(KEY)
+            held = run.served(stored.read()).drop(columns=run.unit).drop_duplicates(KEY)
             if len(rows := wanted.rename(KEY).rename_axis(run.unit).reset_index().merge(held, on=KEY)):
                 wanted = wanted.drop(rows[run.unit])
                 first, *others = manifest["scored_with"]
@@ -119,7 +121,7 @@ def _read(run: ModelRun, found: list[StoredRun], count: int) -> tuple[list[pd.Da
     """What these folders hold of the first `count` units, and the units that they lack."""
     parts, missing = [], set(range(count))
     for stored in found:
-        scores = stored.read(below=count)
+        scores = run.served(stored.read(below=count))
         try:
             run.check_rows(scores)
         except MisfitError as error:

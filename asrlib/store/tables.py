@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from asrlib.errors import UserError, whole_number
-from asrlib.files import paths
+from asrlib.files import paths, supervision
 from asrlib.files.fingerprints import fingerprint
 from asrlib.store.finding import find, stores_for
 from asrlib.store.folders import Manifest, StoredRun, Unit, numbered, unnumbered
@@ -84,6 +84,7 @@ def kept_table(
                 "raise the `method` that kept_table is given."
             )
         return table
+    supervision.claim_machine()
     table = compute()
     if not isinstance(table, pd.DataFrame) or table.empty:
         raise UserError(f"The table {name} must be a DataFrame with some rows.")
