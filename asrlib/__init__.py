@@ -7,6 +7,7 @@ from asrlib.errors import UserError
 from asrlib.files import own_studies
 
 if TYPE_CHECKING:
+    from asrlib.analysis.choices import choices
     from asrlib.analysis.effects import effects
     from asrlib.analysis.factorial import contrasts
     from asrlib.experiments.grammar import run_grammar
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "UserError",
+    "choices",
     "contrasts",
     "effects",
     "load_subject",
@@ -30,6 +32,7 @@ __all__ = [
 
 # Resolved on first use, so that `import asrlib` loads neither torch nor pandas.
 _HOMES = {
+    "choices": "asrlib.analysis.choices",
     "contrasts": "asrlib.analysis.factorial",
     "effects": "asrlib.analysis.effects",
     "run_grammar": "asrlib.experiments.grammar",

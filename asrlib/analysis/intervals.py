@@ -1,13 +1,13 @@
 """The mean of one value a cycle (or an item), with its t interval."""
 
 import math
-from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import special
 
 NEGLIGIBLE_BITS = 0.1  # a factor of 1.07 in probability
 
@@ -35,15 +35,19 @@ class Interval(NamedTuple):
         return "positive" if self.low > 0 else "negative" if self.high < 0 else "undecided"
 
     @property
+    def error(self) -> float:
+        """The standard error of the mean."""
+        return float(self.margin / special.stdtrit(self.n - 1, 0.975))
+
+    @property
     def p(self) -> float:
         """Of the two-sided t test against zero."""
-        error = self.margin / stats.t.ppf(0.975, self.n - 1)
-        return float(2 * stats.t.sf(abs(self.mean) / error, self.n - 1))
+        return float(2 * special.stdtr(self.n - 1, -abs(self.mean) / self.error))
 
     def cycles_for(self, margin: float) -> int:
         """Roughly how many cycles of this spread would give so narrow a margin, to the next ten."""
-        deviation = self.margin * math.sqrt(self.n) / stats.t.ppf(0.975, self.n - 1)
-        return 10 * math.ceil((stats.norm.ppf(0.975) * deviation / margin) ** 2 / 10)
+        deviation = self.error * math.sqrt(self.n)
+        return 10 * math.ceil((special.ndtri(0.975) * deviation / margin) ** 2 / 10)
 
     def __str__(self) -> str:
         if not self.n:
@@ -55,7 +59,8 @@ class Interval(NamedTuple):
 
 def t_margin(values: np.ndarray) -> np.ndarray:
     """Half the width of the 95% interval of the mean along the last axis."""
-    return stats.t.ppf(0.975, values.shape[-1] - 1) * stats.sem(values, axis=-1)
+    count = values.shape[-1]
+    return special.stdtrit(count - 1, 0.975) * values.std(axis=-1, ddof=1) / math.sqrt(count)
 
 
 def ratio_interval(parts: ArrayLike, wholes: ArrayLike) -> Interval:
@@ -75,13 +80,13 @@ def t_interval(per_cycle: ArrayLike) -> Interval:
     return Interval(float(values.mean()), float(margin), len(values))
 
 
-def interval_table(terms: Mapping[str, Interval]) -> pd.DataFrame:
-    rows = [(term, each.mean, each.low, each.high, each.n) for term, each in terms.items()]
-    return pd.DataFrame(rows, columns=["term", "bits", "low", "high", "n"])
+def interval_table(terms: Mapping[Any, Interval], names: Sequence[str] = ("term",), unit: str = "bits") -> pd.DataFrame:
+    """`names` are the columns for the parts of each key."""
+    rows = [(*np.atleast_1d(key).tolist(), each.mean, each.low, each.high, each.n) for key, each in terms.items()]
+    return pd.DataFrame(rows, columns=[*names, unit, "low", "high", "n"])
 
 
 def intervals_of(table: pd.DataFrame) -> list[Interval]:
     """The reverse of `interval_table`."""
-    return [
-        Interval(bits, high - bits, n) for bits, high, n in zip(table["bits"], table["high"], table["n"], strict=True)
-    ]
+    means = table["bits" if "bits" in table else "share"]
+    return [Interval(mean, high - mean, n) for mean, high, n in zip(means, table["high"], table["n"], strict=True)]

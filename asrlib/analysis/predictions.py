@@ -48,8 +48,9 @@ def items_passed(scores: pd.DataFrame) -> str:
     passed = passes(scores).astype("boolean")
     unknown = f" For {passed.isna().sum()} more, a surprisal that they need is missing." if passed.hasnans else ""
     each = scores.drop_duplicates("item").filter(regex=r"^prediction_\d+$").sum()
-    singly = " By itself, " + ", ".join(f"{name} holds for {count}" for name, count in each.items()) + "."
-    return f"The predictions hold for {passed.sum()} of {len(passed)} items.{unknown}{singly * (len(each) > 1)}"
+    counts = ", ".join(f"{name} holds for {count}" for name, count in each.items())
+    singly = f" By itself, {counts}." if len(each) > 1 else ""
+    return f"The predictions hold for {passed.sum()} of {len(passed)} items.{unknown}{singly}"
 
 
 class _Formula:

@@ -7,7 +7,7 @@ Add = Callable[..., object]  # adds an option to one command
 Command = Callable[[str, Callable[..., None], str], Add]  # declares a command by its name, function and summary
 
 MODEL_HELP = "a Hugging Face hub name or a folder"
-OUT_HELP = "a .csv or .parquet file (default: CSV on standard output)"
+OUT_HELP = "a .csv, .xlsx or .parquet file (default: CSV on standard output)"
 DEVICE_HELP = "cpu, cuda, cuda:1, mps, ... (default: the best there is)"
 
 

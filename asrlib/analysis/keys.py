@@ -1,0 +1,104 @@
+"""What each row of a table of primes and probes stands for. Where its keys cannot say, the table is refused."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from asrlib.analysis.normalization import LOG_PROBABILITIES
+from asrlib.errors import UserError, require_columns
+
+CELL = ["cycle", "prime", "probe"]
+SAME_BITS = 0.005  # two values for one input differ by less
+
+_TRIGRAM = ["token1", "token2", "token3", "probe_place"]
+_TRIGRAM_PRIMES = ["primes", "prime_places"]
+_OF_TRIGRAMS = {*_TRIGRAM, *_TRIGRAM_PRIMES, *LOG_PROBABILITIES, "shares_token", "probe_text", "primes_text"}
+_OF_WORDS = {"string", "string_number", "position", "word", "log2_p_primed", "log2_p_unprimed"}
+_ONE_RUN = "Give one run at a time, or tell the runs apart in a column named model."
+
+
+def has_row_a_probe(scores: pd.DataFrame) -> bool:
+    """As `run_priming` gives it. `run_grammar` gives a row a word."""
+    return not _OF_TRIGRAMS.isdisjoint(scores.columns)
+
+
+def labelled(scores: pd.DataFrame, values: Sequence[str]) -> pd.DataFrame:
+    """The table with its groups as text, once every row is seen to have its labels and its values."""
+    require_columns(scores, [*CELL, *values], "run_priming or run_grammar")
+    if scores.empty:
+        raise UserError("The scores have no rows.")
+    for column in scores.columns.intersection(["model", *CELL, "string_number", "position"]):
+        if scores[column].isna().any():
+            raise UserError(
+                f"Some rows have no {column}. pandas reads names such as NA and null as missing, unless read_csv is "
+                "given keep_default_na=False."
+            )
+    for column in values:
+        if not pd.api.types.is_numeric_dtype(scores[column]) or scores[column].isna().any():
+            raise UserError(f"The column {column} must hold a number in every row.")
+    names = pd.concat(scores[role].drop_duplicates().astype(str) for role in ("prime", "probe")).drop_duplicates()
+    read_as = pd.to_numeric(names, errors="coerce").astype(object).fillna(names.str.lower())
+    if scores["prime"].dtype != scores["probe"].dtype and read_as.duplicated().any():
+        raise UserError("The groups' names were converted in one of prime and probe. Give read_csv dtype=str for both.")
+    return scores.astype({"prime": "str", "probe": "str"}).reset_index(drop=True)
+
+
+def numbered(run: pd.DataFrame, value: str) -> pd.DataFrame:
+    """One run with a `string_number` for each probe, once it is seen to be one run, alike after all its primes."""
+    within = list(run.columns.intersection(["position"]))
+    if "string_number" in run:
+        repeated = run.duplicated([*CELL, "string_number", *within])
+        if repeated.any() and not within:
+            raise UserError("The scores have a row a word, and need their column position to be told from two runs.")
+        _refuse_runs(run, repeated)
+    elif has_row_a_probe(run):
+        if not {*_TRIGRAM, *_TRIGRAM_PRIMES} <= set(run.columns):
+            _check_order(run)
+        run = _numbered_by(run, list(run.columns.intersection(_TRIGRAM)), [], value)
+        for column in run.columns.intersection(_TRIGRAM_PRIMES):
+            _refuse_runs(run, run.groupby(["cycle", "prime"])[column].transform("nunique") > 1)
+    elif "string" in run and (within or not run.duplicated([*CELL, "string"]).any()):
+        _check_order(run)
+        run = _numbered_by(run, ["string"], within, value)
+    else:
+        raise UserError(
+            "The scores do not say which rows make up a probe. Keep string_number and position of run_grammar, "
+            "or the columns of run_priming."
+        )
+    _check_balance(run, ["string_number", *within])
+    return run
+
+
+def _numbered_by(run: pd.DataFrame, text: list[str], within: list[str], value: str) -> pd.DataFrame:
+    """A probe may come twice in a cell, and then has the same values."""
+    alike = run.groupby([*CELL, *text, *within], dropna=False, sort=False)
+    if text:
+        _refuse_runs(run, alike[value].transform("max") - alike[value].transform("min") > SAME_BITS)
+    names = [*(run[column] for column in text), alike.cumcount()]
+    return run.assign(string_number=run.groupby(names, dropna=False, sort=False).ngroup())
+
+
+def _check_order(run: pd.DataFrame) -> None:
+    """Where keys are missing, only the order of the rows can show that a cell is there once."""
+    begins = (run[CELL] != run[CELL].shift()).any(axis=1)
+    _refuse_runs(run, begins & run.duplicated(CELL), "The table lacks some of its columns, so its order counts. ")
+
+
+def _refuse_runs(run: pd.DataFrame, repeated: pd.Series, or_else: str = "") -> None:
+    if repeated.any():
+        cycle = run.loc[repeated.idxmax(), "cycle"]
+        others = run.columns.difference([*CELL, *_OF_TRIGRAMS, *_OF_WORDS, "log2_ratio"], sort=False)
+        levels = run.loc[run["cycle"] == cycle, others].astype(str).nunique()
+        column = f", which the column {levels[levels > 1].idxmin()} may tell apart" if (levels > 1).any() else ""
+        raise UserError(f"{or_else}Cycle {cycle} seems to be there from more than one run{column}. {_ONE_RUN}")
+
+
+def _check_balance(run: pd.DataFrame, key: list[str]) -> None:
+    """Or else a probe's own probability would not cancel."""
+    counts = run.groupby(["cycle", "probe", *key, "prime"]).size().unstack("prime", fill_value=0)
+    if (uneven := counts.max(axis=1) > counts.min(axis=1)).any():
+        cycle, probe, *_ = uneven.idxmax()
+        raise UserError(
+            f"In cycle {cycle}, the rows of the probes {probe} are not the same after every group of primes. Leave a "
+            "probe or a word out after all primes or after none."
+        )
