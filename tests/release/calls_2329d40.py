@@ -1,17 +1,15 @@
-"""Calls of the released interface. Run with commit 2329d40's asrlib and built book, this file writes `recorded/`."""
+"""Calls that the manual of 2329d40 shows. With that asrlib, this file writes their record."""
 
 import json
 import os
-import re
 from pathlib import Path
 
-import nbformat
 import pandas as pd
 
 import asrlib
 from asrlib.cli import main
 
-RECORDED = Path(__file__).with_name("recorded")
+RECORDED = Path(__file__).with_name("recorded") / "2329d40"
 CAUSAL, MASKED = "distilbert/distilgpt2", "distilbert/distilbert-base-uncased"
 SMALL = {"cycles": 2, "seed": 77, "probe_tokens": 2}
 SENTENCES = pd.DataFrame(
@@ -40,8 +38,8 @@ def probes():
     return asrlib.score_probes(subject, [[500, 600, 500]], [[900, 1000, 900], [900, 900, 1000]], "thesis", pause=",")
 
 
-def run_commands(folder):
-    """The table that each command writes."""
+def other_tables(folder):
+    """What `score_probes` gives, and what each command writes."""
     SENTENCES.to_csv(folder / "items.csv", index=False)
     (folder / "corpus.txt").write_text("".join(f" {n} {n} and {n} and and\n" for n in range(33)) * 2)
     commands = {
@@ -51,13 +49,7 @@ def run_commands(folder):
     }
     for name, words in commands.items():
         assert main([*map(str, words), "--model", CAUSAL, "--out", str(folder / f"{name}.csv")]) == 0
-    return {f"command-{name}": pd.read_csv(folder / f"{name}.csv") for name in commands}
-
-
-def worded_numbers(notebook):
-    """The decimal numbers in an executed chapter's computed prose."""
-    outputs = (output for cell in nbformat.read(notebook, 4).cells for output in cell.get("outputs", []))
-    return re.findall(r"−?\d+\.\d+", " ".join(output.get("data", {}).get("text/markdown", "") for output in outputs))
+    return {"probes": probes()} | {f"command-{name}": pd.read_csv(folder / f"{name}.csv") for name in commands}
 
 
 if __name__ == "__main__":
@@ -69,13 +61,10 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["ASRLIB_STORE"] = f"{scratch}/store"
         tables = {name: call(store=RECORDED / "store") for name, call in STORED_CALLS.items()}
-        for name, table in (tables | {"probes": probes()} | run_commands(Path(scratch))).items():
+        for name, table in (tables | other_tables(Path(scratch))).items():
             table.to_parquet(RECORDED / f"{name}.parquet", compression="zstd")
     chapters = {
-        chapter.name: {
-            "parameters": {name: own.value for name, own in declared(chapter.notebook).items()} | chapter.parameters,
-            "numbers": worded_numbers(chapter.executed),
-        }
+        chapter.name: {name: own.value for name, own in declared(chapter.notebook).items()} | chapter.parameters
         for chapter in all_chapters()
     }
     lines = (f"{json.dumps(name)}: {json.dumps(each, ensure_ascii=False)}" for name, each in chapters.items())
