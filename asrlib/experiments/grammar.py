@@ -171,7 +171,7 @@ class GrammarScorer(CycleScorer[GrammarCycle]):
         """With every gap at its longest, so that no later cycle can fail."""
         cycle, after_each = self.draw(0), len(self.lexicon.pause) + self.lexicon.longest_gap()
         probe = max(len(pieces_of(string)) for strings in cycle.probes.values() for string in strings)
-        around = len(subject.framing.frame((), to_come=1, pause=closing, protocol="corrected").ids) - 1
+        around = len(subject.framing.frame((closing,), to_come=1, pause=closing, protocol="corrected").ids) - 2
         for name, primes in cycle.primes.items():
             length = around + probe + sum(len(pieces_of(prime)) + after_each for prime in primes)
             if length > subject.max_length:

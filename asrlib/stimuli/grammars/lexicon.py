@@ -9,7 +9,7 @@ import numpy as np
 
 from asrlib.errors import UserError
 from asrlib.stimuli.grammars.grammar import Grammar, GrammarCycle, String, Word, draw_strings, random_tokens
-from asrlib.stimuli.vocabulary import drawable_ids, pause_id, token_text
+from asrlib.stimuli.vocabulary import drawable_ids, pause_id, token_text, word_tokens
 
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase
@@ -49,7 +49,7 @@ class Lexicon:
 
     def _word(self, text: str, place: str) -> Word:
         # Alone and after a space, so that it is the same tokens wherever it stands.
-        pieces = self.tokenizer.encode(f" {text}", add_special_tokens=False, split_special_tokens=True)
+        [pieces] = word_tokens(self.tokenizer, [text])
         if not pieces or self.tokenizer.unk_token_id in pieces:
             fate = "the unknown token" if pieces else "no token at all"
             raise UserError(f"In {self.grammar.title} ({place}): to this tokenizer, the word {text!r} is {fate}.")
