@@ -1,14 +1,15 @@
 """Left-to-right models such as GPT-2."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 
 import torch
 
 from asrlib.subjects.framing import LeftToRight
-from asrlib.subjects.network import NetworkSubject, Spots
-from asrlib.subjects.rows import Reading, Row, plain_rows, tree_rows
+from asrlib.subjects.narrowing import Spots
+from asrlib.subjects.network import NetworkSubject
+from asrlib.subjects.rows import Reading, Row, plain_rows, subtree_ends, tree_rows
 
 # Architectures that take order from the attention mask and the position ids alone. Each is tested against its own
 # plain forward pass. Any other may be recurrent or count columns (ALiBi, local attention), and runs plainly.
@@ -24,7 +25,7 @@ class CausalSubject(NetworkSubject):
     def path(self, readings: Sequence[Reading]) -> str:
         config = self.model.config
         window = getattr(config, "sliding_window", None) or self.max_length
-        fits = config.model_type in TREE_ARCHITECTURES and all(len(reading.ids) <= window for reading in readings)
+        fits = config.model_type in TREE_ARCHITECTURES and all(len(ids) <= window for ids, _ in readings)
         fits &= config._attn_implementation in ("sdpa", "eager")  # other kernels may pass over the tree's mask
         return "tree" if fits and not (self._rescales_positions or self._looks_ahead) else "plain"
 
@@ -32,23 +33,28 @@ class CausalSubject(NetworkSubject):
         return tree_rows(readings) if self.path(readings) == "tree" else plain_rows(readings)
 
     def logits(self, ids: torch.Tensor, batch: Sequence[Row], spots: Spots) -> torch.Tensor:
-        if not batch[0].depths:
-            return self.run_narrowed(spots, input_ids=ids, attention_mask=torch.ones_like(ids), use_cache=False)
-        depths = self._tensor([row.depths + [0] * (ids.shape[1] - len(row.depths)) for row in batch])
-        hidden = ~ancestors(depths)
+        with self._last_mlp_only_at(spots, ids.shape) if batch[0].depths else nullcontext():
+            return self.run_narrowed(spots, ids, **self._order(ids, batch), use_cache=False)
+
+    def _order(self, ids: torch.Tensor, batch: Sequence[Row]) -> dict[str, torch.Tensor]:
+        """The inputs that show each token its own ancestors only."""
+        if not any(row.branches for row in batch):  # without a mask of ours, attention skips half of its work
+            return {"attention_mask": torch.ones_like(ids)}
+        padded = [row.depths + [0] * (ids.shape[1] - len(row.depths)) for row in batch]
+        depths, ends = self._tensor([padded, list(map(subtree_ends, padded))])
+        hidden = ~ancestors(ends)
         mask = torch.zeros_like(hidden, dtype=self.model.dtype).masked_fill_(hidden, torch.finfo(self.model.dtype).min)
-        with self._last_mlp_only_at(spots, ids.shape):
-            return self.run_narrowed(spots, ids, attention_mask=mask[:, None], position_ids=depths, use_cache=False)
+        return {"attention_mask": mask[:, None], "position_ids": depths}
 
     @contextmanager
     def _last_mlp_only_at(self, spots: Spots, shape: torch.Size) -> Iterator[None]:
         """Nothing attends after the last layer's feed-forward block, so the other positions can skip it."""
 
         def spread(_: object, __: object, states: torch.Tensor) -> torch.Tensor:
-            return states.new_zeros(*shape, states.shape[-1]).index_put_(spots, states)
+            return states.new_zeros(*shape, states.shape[-1]).index_put_(spots.beside(states), states)
 
         with (
-            self._last_mlp.register_forward_pre_hook(lambda _, states: states[0][spots]),
+            self._last_mlp.register_forward_pre_hook(lambda _, states: spots.of(states[0])),
             self._last_mlp.register_forward_hook(spread),
         ):
             yield
@@ -69,12 +75,8 @@ class CausalSubject(NetworkSubject):
         return getattr(config, "is_causal", True) is False or bool(getattr(config, "use_bidirectional_attention", None))
 
 
-def ancestors(depths: torch.Tensor) -> torch.Tensor:
-    """[rows, width] depths in depth-first order → [rows, i, j]: whether j is i or one of its ancestors.
-
-    It is, if every token after j, up to and including i, lies deeper than j.
-    """
-    columns = torch.arange(depths.shape[1], device=depths.device)
+def ancestors(ends: torch.Tensor) -> torch.Tensor:
+    """[rows, width] `subtree_ends` → [rows, i, j]: whether j is i or one of its ancestors."""
+    columns = torch.arange(ends.shape[1], device=ends.device)
     i, j = columns[:, None], columns[None, :]
-    leaves_subtree = (i > j) & (depths[:, :, None] <= depths[:, None, :])
-    return (i >= j) & (leaves_subtree.cumsum(1) == 0)
+    return (j <= i) & (i < ends[:, None, :])

@@ -5,21 +5,36 @@ from contextlib import ExitStack, contextmanager
 
 import torch
 
+# Each may round the inputs of its float32 products to TF32 or bfloat16. cuDNN's two do so unless told otherwise.
+_KERNELS = (
+    torch.backends.cuda.matmul,
+    torch.backends.cudnn.conv,
+    torch.backends.cudnn.rnn,
+    torch.backends.mkldnn.matmul,
+    torch.backends.mkldnn.conv,
+    torch.backends.mkldnn.rnn,
+)
+
 
 @contextmanager
 def as_for_scoring(model: torch.nn.Module, device: torch.device) -> Iterator[None]:
     """Without dropout, autocast or shortened products, whatever a training script around it has switched on."""
     with ExitStack() as restore:
-
-        def switch(holder: object, name: str, value: object) -> None:
-            restore.callback(setattr, holder, name, getattr(holder, name))
-            setattr(holder, name, value)
-
         for module in model.modules():
             if module.training:
-                switch(module, "training", False)
-        for products in (getattr(backend, "matmul", None) for backend in (torch.backends.cuda, torch.backends.mkldnn)):
-            if getattr(products, "fp32_precision", "") in ("tf32", "bf16"):
-                switch(products, "fp32_precision", "ieee")
+                restore.enter_context(switched(module, "training", False))
+        for kernels in _KERNELS:
+            if kernels.fp32_precision in ("tf32", "bf16"):
+                restore.enter_context(switched(kernels, "fp32_precision", "ieee"))
         with torch.inference_mode(), torch.autocast(device.type, enabled=False):
             yield
+
+
+@contextmanager
+def switched(holder: object, name: str, value: object) -> Iterator[None]:
+    before = getattr(holder, name)
+    setattr(holder, name, value)
+    try:
+        yield
+    finally:
+        setattr(holder, name, before)

@@ -9,6 +9,8 @@ import torch
 from transformers import PreTrainedModel
 
 from asrlib.errors import UserError
+from asrlib.subjects.devices import device_of, upload
+from asrlib.subjects.exactness import as_for_scoring
 
 Head = tuple[int, int]  # layer, head
 
@@ -24,7 +26,7 @@ def attention_maps(network: PreTrainedModel, ids: Sequence[Sequence[int]]) -> np
     usual = network.config._attn_implementation
     network.set_attn_implementation("eager")  # the fused kernels do not give their weights
     try:
-        layers = network.base_model(torch.tensor(ids, device=network.device), output_attentions=True).attentions
+        layers = network.base_model(upload(ids, device_of(network)), output_attentions=True).attentions
     finally:
         network.set_attn_implementation(usual)
     return torch.stack([layer.float().mean(0) for layer in layers]).cpu().numpy()
@@ -42,28 +44,24 @@ def held(network: PreTrainedModel, heads: Sequence[Head], means: Sequence[torch.
         raise UserError(f"There is no head {absent[0]} in {len(mixers)} layers of {count} heads, counted from 0.")
     hooks = ExitStack()
     for layer, mean in enumerate(means):
-        chosen = torch.tensor([(layer, head) in heads for head in range(count)], device=mean.device)
-        if chosen.any():
-            hold = partial(_hold, chosen.repeat_interleave(len(mean) // count), mean)
+        if any(chosen := [(layer, head) in heads for head in range(count)]):
+            hold = partial(_hold, upload(np.repeat(chosen, len(mean) // count), mean.device).bool(), mean)
             hooks.enter_context(mixers[layer].register_forward_pre_hook(hold))
     return hooks
 
 
 def _hold(columns: torch.Tensor, mean: torch.Tensor, _: object, inputs: tuple[torch.Tensor]) -> tuple[torch.Tensor]:
-    return (torch.where(columns, mean, inputs[0]),)
+    (outputs,) = inputs  # on any device and in any dtype, as the model may have moved since
+    return (torch.where(columns.to(outputs.device), mean.to(outputs), outputs),)
 
 
-@torch.no_grad()
 def mean_outputs(network: PreTrainedModel) -> list[torch.Tensor]:
     means: list[torch.Tensor] = []
-    hooks = [
-        mixer.register_forward_pre_hook(lambda _, inputs: means.append(inputs[0].mean((0, 1))))
-        for mixer in mixers_of(network)
-    ]
     ids = np.random.RandomState(0).randint(network.config.vocab_size, size=_REFERENCE_SHAPE)
-    network.base_model(torch.tensor(ids, device=network.device))
-    for hook in hooks:
-        hook.remove()
+    with ExitStack() as hooks, as_for_scoring(network, device := device_of(network)):
+        for mixer in mixers_of(network):
+            hooks.enter_context(mixer.register_forward_pre_hook(lambda _, inputs: means.append(inputs[0].mean((0, 1)))))
+        network.base_model(upload(ids, device), use_cache=False)
     return means
 
 

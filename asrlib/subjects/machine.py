@@ -17,12 +17,14 @@ def library_versions() -> dict[str, str]:
 
 
 def hardware(device: str) -> str:
-    if device == "auto" or device.startswith("cuda"):
+    if device != "cpu":
         import torch
 
-        if torch.cuda.is_available():
-            return torch.cuda.get_device_name(None if device == "auto" else device)
-        device = "mps" if torch.backends.mps.is_available() else "cpu"
+        from asrlib.subjects.devices import SPLIT, best_device
+
+        device = str(best_device()) if device in ("auto", SPLIT) else device
+        if device.startswith("cuda") and torch.cuda.is_available():
+            return torch.cuda.get_device_name(device)
     cpu = f"{processor()} ({platform.machine()}, {os.cpu_count()} cores)"
     return cpu if device == "cpu" else f"{device} on {cpu}"
 

@@ -15,7 +15,7 @@ class MaskedSubject(NetworkSubject):
     def make_framing(self) -> Masking:
         return Masking(self.tokenizer, self.checkpoint)
 
-    def narrowing_point(self) -> torch.nn.Module | None:
+    def narrowing_point(self) -> torch.nn.Module:
         if self.model.config.model_type in BERT_ARCHITECTURES and not self.model.config.chunk_size_feed_forward:
             return self.model.base_model.encoder.layer[-1].attention.output
         return super().narrowing_point()

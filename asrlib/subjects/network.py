@@ -3,29 +3,30 @@
 import math
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain, islice
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from asrlib.errors import UserError
 from asrlib.subjects.checkpoint import Checkpoint
+from asrlib.subjects.devices import device_of, is_dispatched, upload
 from asrlib.subjects.exactness import as_for_scoring
 from asrlib.subjects.framing import Framing
 from asrlib.subjects.memory import is_out_of_memory
+from asrlib.subjects.narrowing import Spots, in_parts, narrowed
 from asrlib.subjects.protocol import Effort, TokenSet, check_length
 from asrlib.subjects.rows import Reading, Row, batches, plain_rows
 from asrlib.subjects.state import LoadedState
 
-
-class Spots(NamedTuple):
-    """The places of a batch that are read."""
-
-    rows: torch.Tensor  # [spots]
-    columns: torch.Tensor  # [spots]
+# Given a [spots, vocabulary] table, the spots of some readings in it, and their numbers: what is wanted of each.
+_Answer = Callable[[torch.Tensor, torch.Tensor, np.ndarray], torch.Tensor]
 
 
 class _Budget(NamedTuple):
@@ -48,14 +49,14 @@ class NetworkSubject(ABC):
         self.tokenizer = tokenizer
         self.checkpoint = checkpoint
         self.framing = self.make_framing()
-        budget = _CPU if model.device.type == "cpu" else _GPU
+        budget = _CPU if self.device == "cpu" else _GPU
         self.batch_tokens = budget.batch_tokens
         affordable = budget.chunk_operations // (2 * model.num_parameters())
         self.chunk_tokens = min(affordable, 8 * budget.batch_tokens)  # scored between two writes to the store
         self.state = LoadedState(model, tokenizer, checkpoint, self._fixed_output)
 
     def __repr__(self) -> str:
-        return f"<{self.family} subject {self.checkpoint.model} on {self.model.device}>"
+        return f"<{self.family} subject {self.checkpoint.model} on {self.device}>"
 
     @abstractmethod
     def make_framing(self) -> Framing: ...
@@ -75,13 +76,13 @@ class NetworkSubject(ABC):
         """[rows, width] ids → [spots, vocabulary] logits."""
         return self.run_narrowed(spots, input_ids=ids)
 
-    def narrowing_point(self) -> torch.nn.Module | None:
+    def narrowing_point(self) -> torch.nn.Module:
         """The first module from which on each position is computed by itself."""
-        return self.model.get_output_embeddings()
+        return self.model.get_output_embeddings() or torch.nn.Identity()
 
     @property
     def device(self) -> str:
-        return str(self.model.device)
+        return str(device_of(self.model))
 
     @property
     def embeddings(self) -> int:
@@ -102,82 +103,81 @@ class NetworkSubject(ABC):
 
     def _fixed_output(self) -> torch.Tensor:
         ids = tuple(np.linspace(0, self.embeddings - 1, int(min(12, self.max_length)) + 2, dtype=int)[1:-1].tolist())
-        with as_for_scoring(self.model, self.model.device):
-            return self._run_batch(plain_rows([Reading(ids, max(0, len(ids) - 2))]))
+        with as_for_scoring(self.model, device_of(self.model)):
+            return next(self._tables(plain_rows([Reading(ids, max(0, len(ids) - 2))])))
+
+    def rehearse(self) -> None:
+        """Asks each kind of question once, so that a device which lacks an operation fails before any run."""
+        readings = [Reading((0, 1, last), 2) for last in (2, 3)]
+        self.log2_probabilities(readings, [-1, -2], [None, (0, 1)])
+        self.likeliest(readings[:1], 2)
 
     @contextmanager
     def in_float64(self) -> Iterator[None]:
-        """On the CPU, to measure the rounding of a float32 model."""
-        device = self.model.device
+        """To measure the rounding of a float32 model. A device may have no float64, or no room for it."""
+        home = None if is_dispatched(self.model) else self.model.device
         try:
-            self.model.to("cpu").double()
+            (self.model.cpu() if home else self.model).double()
             yield
         finally:
-            self.model.float().to(device)
+            self.model.float()
+            if home:
+                self.model.to(home)
 
     def check_ids(self, ids: set[int]) -> None:
-        if outside := [index for index in ids if not 0 <= index < self.embeddings]:
+        known = self.embeddings
+        if outside := [index for index in ids if not 0 <= index < known]:
             raise UserError(
-                f"Token id {min(outside)} is outside the vocabulary of {self.checkpoint.model} "
-                f"(0 to {self.embeddings - 1})."
+                f"Token id {min(outside)} is outside the vocabulary of {self.checkpoint.model} (0 to {known - 1})."
             )
 
     def log2_probabilities(
         self, readings: Sequence[Reading], tokens: Sequence[int], sets: Sequence[TokenSet] = ()
     ) -> np.ndarray:
-        asked: dict[Reading, list[int]] = {}
-        for index, reading in enumerate(readings):
-            asked.setdefault(reading, []).append(index)
-        check_length(self, max(len(reading.ids) for reading in asked))
-        rows = self.rows(list(asked))
-        self.check_ids(set(tokens).difference(range(-len(sets), 0)).union(*(row.ids for row in rows)))
-        members = [None if each is None else self._tensor([each])[0] for each in sets]
+        self.check_ids(set(tokens).difference(range(-len(sets), 0)))
+        wanted, members = np.array(tokens), [None if each is None else self._tensor(each) for each in sets]
 
-        order: list[int] = []
-        parts = []
-        with as_for_scoring(self.model, self.model.device):
-            for batch, table in self._log_probabilities(rows):
-                answers = [
-                    (spot, index) for spot, (*_, reading) in enumerate(_reads(batch)) for index in asked[reading]
-                ]
-                spots, targets = self._tensor([(spot, tokens[index]) for spot, index in answers]).T
-                values = table[spots, targets.clamp(min=0)]
-                if members:
-                    values = torch.where(targets < 0, _of_sets(table, members)[spots, targets.clamp(max=0)], values)
-                parts.append(values)
-                order += [index for _, index in answers]
-                del table  # before the next one is made
-        result = np.empty(len(tokens))
-        result[order] = torch.cat(parts).cpu().double().numpy() / math.log(2)
-        if np.isnan(result).any():
-            raise UserError(f"{self.checkpoint.model} gave no number (NaN) in {self.checkpoint.dtype}.")
-        return result
+        def pick(table: torch.Tensor, spots: torch.Tensor, numbers: np.ndarray) -> torch.Tensor:
+            targets = self._tensor(wanted[numbers])
+            values = table[spots, targets.clamp(min=0)]
+            if not members:
+                return values
+            return torch.where(targets < 0, _of_sets(table, members)[spots, targets.clamp(max=0)], values)
+
+        return self._answers(readings, pick) / math.log(2)
+
+    def likeliest(self, readings: Sequence[Reading], count: int) -> tuple[np.ndarray, np.ndarray]:
+        def top(table: torch.Tensor, spots: torch.Tensor, _: np.ndarray) -> torch.Tensor:
+            values, tokens = table.topk(count)
+            return torch.stack([tokens.to(values.dtype), values], 1)[spots]  # float32 holds any id below 16 million
+
+        answers = self._answers(readings, top)
+        return answers[:, 0].astype(int), answers[:, 1] / math.log(2)
 
     def run_narrowed(self, spots: Spots, input_ids: torch.Tensor, **inputs: object) -> torch.Tensor:
-        """The model's own forward pass, with every position but the spots dropped at the narrowing point."""
-        narrowed = False
-
-        def narrow(_: torch.nn.Module, hidden: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
-            nonlocal narrowed
-            # Some architectures reach their head with the positions padded, merged or in another order.
-            narrowed = bool(hidden) and all(states.shape[:-1] == input_ids.shape for states in hidden)
-            return tuple(states[spots][None] for states in hidden) if narrowed else hidden  # [1, spots, size]
-
-        point = self.narrowing_point() or torch.nn.Identity()
-        with point.register_forward_pre_hook(narrow):
-            logits = self.model(input_ids=input_ids, return_dict=True, **inputs).logits
-        if not narrowed and logits.shape[:2] != input_ids.shape:
+        forward = partial(self.model, input_ids=input_ids, return_dict=True, **inputs)
+        if (logits := narrowed(self.narrowing_point(), spots, input_ids.shape, lambda: forward().logits)) is None:
             raise UserError(f"{self.checkpoint.model} adds positions of its own to the input, as a tuned prompt does.")
-        # Some heads multiply by the module's weights and never call it.
-        return logits[0] if narrowed else logits[spots]
+        return logits
 
-    def _log_probabilities(self, rows: Sequence[Row]) -> Iterator[tuple[Sequence[Row], torch.Tensor]]:
-        """Each batch with its [spots, vocabulary] table. Running out of memory halves this batch and all later ones."""
-        reads = max(1, _LOGITS_AT_ONCE // self.embeddings)
-        waiting = deque(batches(rows, self.batch_tokens, reads))
+    def _answers(self, readings: Sequence[Reading], answer: _Answer) -> np.ndarray:
+        """The host prepares each batch while the device runs the last, and fetches all their answers at the end."""
+        check_length(self, max(len(ids) for ids, _ in readings))
+        rows = self.rows(readings)
+        self.check_ids(set().union(*(row.ids for row in rows)))
+        with as_for_scoring(self.model, device_of(self.model)):
+            numbers, values = zip(*self._within_memory(rows, answer), strict=True)
+            answers = torch.cat(values).cpu().double().numpy()
+        if np.isnan(answers).any():
+            raise UserError(f"{self.checkpoint.model} gave no number (NaN) in {self.checkpoint.dtype}.")
+        return answers[np.concatenate(numbers).argsort()]
+
+    def _within_memory(self, rows: Sequence[Row], answer: _Answer) -> Iterator[tuple[np.ndarray, torch.Tensor]]:
+        """Running out of memory halves this batch and all later ones."""
+        waiting = deque(batches(rows, self.batch_tokens, self._most_spots))
         while waiting:
             try:
-                yield waiting[0], self._run_batch(waiting[0])
+                yield from list(self._answer_batch(waiting[0], answer))  # all of a batch, or nothing
                 waiting.popleft()
             except (RuntimeError, MemoryError) as error:
                 if not is_out_of_memory(error):
@@ -186,25 +186,45 @@ class NetworkSubject(ABC):
                 if rows_at_once == 1:
                     raise UserError(
                         f"One input of {width:,} tokens does not fit beside {self.checkpoint.model} in the memory of "
-                        f"{self.model.device}. Try the dtype bfloat16, or another device."
+                        f"{self.device}. Try the dtype bfloat16, or another device."
                     ) from error
                 self.batch_tokens = rows_at_once // 2 * width
-                waiting = deque(batches([row for batch in waiting for row in batch], self.batch_tokens, reads))
+                waiting = deque(batches(list(chain(*waiting)), self.batch_tokens, self._most_spots))
 
-    def _run_batch(self, batch: Sequence[Row]) -> torch.Tensor:
+    def _answer_batch(self, batch: Sequence[Row], answer: _Answer) -> Iterator[tuple[np.ndarray, torch.Tensor]]:
+        """The numbers of its readings, with their answers."""
+        reads = chain.from_iterable(row.reads.values() for row in batch)
+        for table in self._tables(batch):
+            by_spot = list(islice(reads, len(table)))
+            spots = np.arange(len(by_spot)).repeat(list(map(len, by_spot)))
+            numbers = np.fromiter(chain.from_iterable(by_spot), int)
+            yield numbers, answer(table, self._tensor(spots), numbers)
+            del table  # before the next one is made
+
+    def _tables(self, batch: Sequence[Row]) -> Iterator[torch.Tensor]:
+        """The [spots, vocabulary] log-probabilities of a batch, in several parts if they would be too many for one."""
         width = len(batch[0].ids)
         ids = self._tensor([row.ids + row.ids[-1:] * (width - len(row.ids)) for row in batch])
-        spots = Spots(*self._tensor([(row, column) for row, column, _ in _reads(batch)]).T)
-        logits = self.logits(ids, batch, spots)
-        logits = logits.to(torch.promote_types(logits.dtype, torch.float32)).contiguous()
-        return torch.log_softmax(logits, -1, out=logits)  # in place, as this is the largest tensor of the batch
+        rows = np.arange(len(batch)).repeat([len(row.reads) for row in batch])
+        spots = Spots(*self._tensor([rows, np.fromiter(chain.from_iterable(row.reads for row in batch), int)]))
 
-    def _tensor(self, values: Sequence[Sequence[int]]) -> torch.Tensor:
-        return torch.tensor(values, device=self.model.device)
+        def of_one_token() -> torch.Tensor:
+            return self.logits(ids[:1, :1], [Row(batch[0].ids[:1], {0: []})], Spots(*ids.new_zeros(2, 1)))
+
+        whole = partial(self.logits, ids, batch, spots)
+        return map(_log_softmax, in_parts(self.narrowing_point(), len(rows), self._most_spots, whole, of_one_token))
+
+    @property
+    def _most_spots(self) -> int:
+        return max(1, _LOGITS_AT_ONCE // self.embeddings)
+
+    def _tensor(self, numbers: ArrayLike) -> torch.Tensor:
+        return upload(numbers, device_of(self.model))
 
 
-def _reads(batch: Sequence[Row]) -> Iterator[tuple[int, int, Reading]]:
-    return ((index, column, reading) for index, row in enumerate(batch) for reading, column in row.reads)
+def _log_softmax(logits: torch.Tensor) -> torch.Tensor:
+    logits = logits.to(torch.promote_types(logits.dtype, torch.float32)).contiguous()
+    return torch.log_softmax(logits, -1, out=logits)  # in place, as this is the largest tensor of the batch
 
 
 def _of_sets(table: torch.Tensor, sets: Sequence[torch.Tensor | None]) -> torch.Tensor:

@@ -48,6 +48,9 @@ class Subject(Protocol):
     ) -> np.ndarray:
         """The log2 probability of each token at its reading. A negative token is an index into `sets`."""
 
+    def likeliest(self, readings: Sequence[Reading], count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The likeliest tokens at each reading, best first, and their log2 probabilities: [readings, count] each."""
+
 
 def check_length(subject: Subject, length: int) -> None:
     if length > subject.max_length:

@@ -3,14 +3,16 @@
 import math
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import compress, count
+from operator import ne
 from typing import NamedTuple
 
 Tokens = tuple[int, ...]
 
 # Attention is quadratic in a row's length, and a matrix product is slow on very short rows.
 _SMALL_TREE = 64
-_LARGE_TREE = 512
+_FEW_BRANCHES, _MANY_BRANCHES = 512, 8192  # in tokens, beside a tree's trunk
 _LEAST_FILL = 0.9  # of a batch's width, for a tree
 
 
@@ -21,17 +23,24 @@ class Reading(NamedTuple):
     position: int
 
 
-@dataclass
+@dataclass(slots=True)
 class Row:
     ids: list[int] = field(default_factory=list)
-    reads: list[tuple[Reading, int]] = field(default_factory=list)  # each with the column that answers it
+    reads: dict[int, list[int]] = field(default_factory=dict)  # by column, the numbers of the readings that it answers
     depths: list[int] = field(default_factory=list)  # in a tree, each token's position in its own sequence
+
+    @property
+    def branches(self) -> bool:
+        return bool(self.depths) and self.depths[-1] < len(self.depths) - 1
 
 
 def plain_rows(readings: Sequence[Reading]) -> list[Row]:
     rows: dict[Tokens, Row] = {}
-    for reading in readings:
-        rows.setdefault(reading.ids, Row(list(reading.ids))).reads.append((reading, reading.position))
+    met: dict[int, Row] = {}  # a long text's readings all hold one tuple, which would take long to hash for each
+    for number, (ids, position) in enumerate(readings):
+        if (row := met.get(id(ids))) is None:
+            row = met[id(ids)] = rows.setdefault(ids, Row(list(ids), {}, []))
+        row.reads.setdefault(position, []).append(number)
     return list(rows.values())
 
 
@@ -51,36 +60,47 @@ def tree_rows(readings: Sequence[Reading]) -> list[Row]:
         columns[shared:] = range(len(tree.ids), len(tree.ids) + len(ids) - shared)
         tree.ids += ids[shared:]
         tree.depths += range(shared, len(ids))
-        tree.reads += [(reading, columns[position]) for reading, position in sequence.reads]
+        for position, numbers in sequence.reads.items():
+            tree.reads.setdefault(columns[position], []).extend(numbers)
         previous = ids
     return trees
 
 
-def batches(rows: Sequence[Row], tokens: int, reads: int = sys.maxsize) -> Iterator[list[Row]]:
-    """Rows of like length, longest first, in batches of at most `tokens` tokens (or of one row).
+def subtree_ends(depths: Sequence[int]) -> list[int]:
+    """For each token of a tree, the column after its last descendant. The tokens up to there are those that see it."""
+    ends = [len(depths)] * len(depths)
+    path: list[int] = []
+    for column, depth in enumerate(depths):
+        while len(path) > depth:
+            ends[path.pop()] = column
+        path.append(column)
+    return ends
 
-    A batch is read in at most `reads` places, and a row that has more is run several times.
-    Only trees are ever padded: their mask hides the padding, which could change what any other model computes.
+
+def batches(rows: Sequence[Row], tokens: int, reads: int = sys.maxsize) -> Iterator[list[Row]]:
+    """Rows of like length, longest first, in batches of at most `tokens` tokens and `reads` reads (or of one row).
+
+    Only trees are ever padded: no token of theirs sees the padding, which could change what any other model computes.
     """
     groups: list[list[Row]] = []
-    parts = (replace(row, reads=row.reads[at : at + reads]) for row in rows for at in range(0, len(row.reads), reads))
-    for row in sorted(parts, key=lambda row: -len(row.ids)):
+    for row in sorted(rows, key=lambda row: -len(row.ids)):
         if not groups or len(row.ids) < (_LEAST_FILL if row.depths else 1) * len(groups[-1][0].ids):
             groups.append([])
         groups[-1].append(row)
     for group in groups:
         # Even batches, because a last one of a row or two would run at half the rate.
         fitting = min(tokens // len(group[0].ids), reads // max(len(row.reads) for row in group))
-        count = math.ceil(len(group) / max(1, fitting))
-        yield from (group[len(group) * part // count : len(group) * (part + 1) // count] for part in range(count))
+        parts = math.ceil(len(group) / max(1, fitting))
+        yield from (group[len(group) * part // parts : len(group) * (part + 1) // parts] for part in range(parts))
 
 
 def _shared_length(first: list[int], second: list[int]) -> int:
-    differences = (index for index, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    differences = compress(count(), map(ne, first, second))
     return next(differences, min(len(first), len(second)))
 
 
 def _better_apart(tree_size: int, shared: int, length: int) -> bool:
     if shared < _SMALL_TREE // 4:  # starting anew repeats little work
         return tree_size >= _SMALL_TREE or length >= _SMALL_TREE
-    return tree_size >= length + _LARGE_TREE
+    # A long trunk is run again only once it has served branches of twice its size.
+    return tree_size >= length + min(max(_FEW_BRANCHES, 2 * shared), _MANY_BRANCHES)

@@ -13,19 +13,20 @@ from transformers import PreTrainedModel, get_cosine_schedule_with_warmup
 
 from asrlib.errors import UserError
 from asrlib.files.replacing import replacing
+from asrlib.subjects.devices import upload
 
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Seeds the weights that are made inside, and leaves the caller's random state as it was."""
+    """Seeds the weights that are made inside, on the CPU, and leaves the caller's random state as it was."""
     with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
+        torch.default_generator.manual_seed(seed)  # the CPU's alone, as torch.manual_seed would reset every GPU's
         yield
 
 
 def loss_bits(network: PreTrainedModel, ids: np.ndarray) -> torch.Tensor:
     """The mean surprisal of [rows, width] ids, each row's first token apart."""
-    tokens = torch.as_tensor(ids, dtype=torch.long, device=network.device)
+    tokens = upload(ids, network.device)
     logits = network(input_ids=tokens[:, :-1], use_cache=False).logits
     return torch.nn.functional.cross_entropy(logits.flatten(0, 1), tokens[:, 1:].flatten()) / math.log(2)
 

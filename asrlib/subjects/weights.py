@@ -1,67 +1,99 @@
 """Brings a checkpoint's weights onto a device."""
 
-from collections.abc import Iterator
+import logging
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
+import accelerate
 import torch
 import transformers
+from safetensors import safe_open
 
 from asrlib.errors import UserError, first_line
 from asrlib.subjects.checkpoint import Checkpoint
+from asrlib.subjects.devices import SPLIT, best_device, choose_device
+from asrlib.subjects.exactness import switched
 from asrlib.subjects.hub import from_checkpoint
 from asrlib.subjects.memory import is_out_of_memory
+from asrlib.subjects.network import NetworkSubject
 from asrlib.subjects.training import seeded
 from asrlib.subjects.tuning import tune
 
+log = logging.getLogger(__name__)
+
+
+def placed(load: Callable[[str], NetworkSubject], checkpoint: Checkpoint, device: str) -> NetworkSubject:
+    """The subject that `load` puts on a device. For `auto`, that is the CPU if the accelerator cannot run it."""
+    first = best_device() if device == "auto" else choose_device(device)
+    target = SPLIT if device == SPLIT else str(first)
+    if first.type == "cpu":
+        with room_for(checkpoint, target):
+            return load(target)
+    try:
+        with room_for(checkpoint, target):
+            torch.zeros(1, dtype=getattr(torch, checkpoint.dtype), device=first)  # before gigabytes are read
+            subject = load(target)
+            subject.rehearse()
+            return subject
+    except (RuntimeError, TypeError) as error:
+        failure = f"{checkpoint.model} in {checkpoint.dtype} cannot run on {first} ({first_line(error)})"
+        if device != "auto":
+            raise UserError(f"{failure}. Use the device 'cpu'.") from error
+    log.warning(f"{failure}, so it runs on the CPU.")
+    subject = None  # frees the device
+    return placed(load, checkpoint, "cpu")
+
 
 def load_network(
-    loader: type[transformers.AutoModel],
-    config: transformers.PretrainedConfig,
-    checkpoint: Checkpoint,
-    target: torch.device,
+    loader: type[transformers.AutoModel], config: transformers.PretrainedConfig, checkpoint: Checkpoint, device: str
 ) -> transformers.PreTrainedModel:
+    dtype = getattr(torch, checkpoint.dtype)
     if checkpoint.origin == "untrained":
         with seeded(0):
-            network = loader.from_config(config, dtype=getattr(torch, checkpoint.dtype))
-    else:
-        network = _pretrained(loader, config, checkpoint)
-    return tune(network.to(target)).eval()
-
-
-def _pretrained(
-    loader: type[transformers.AutoModel], config: transformers.PretrainedConfig, checkpoint: Checkpoint
-) -> transformers.PreTrainedModel:
-    options = {"config": config, "dtype": getattr(torch, checkpoint.dtype), "output_loading_info": True}
-    network, report = from_checkpoint(partial(loader.from_pretrained, **options), checkpoint)
+            return tune(moved(loader.from_config(config, dtype=dtype), device)).eval()
+    # With a device map, each tensor goes from its file to its device, and the host never holds the whole.
+    options = {"config": config, "dtype": dtype, "device_map": "auto" if device == SPLIT else device}
+    network, report = from_checkpoint(partial(_read_weights, loader, **options), checkpoint)
     if missing := sorted(report["missing_keys"]):
         raise UserError(
             f"{checkpoint.model} lacks weights that a language model with its head needs ({', '.join(missing[:3])}"
             f"{', ...' if len(missing) > 3 else ''}). They would be random. Use a checkpoint saved with its "
             "language-model head."
         )
-    return network
+    return tune(network).eval()
+
+
+def _read_weights(loader: type[transformers.AutoModel], model: str, **options: object) -> Any:
+    """transformers would map the files, and so hold them whole beside any copy that is converted or laid out anew."""
+
+    def unmapped(file: str, **how: Any) -> safe_open:
+        return safe_open(file, **how | {"backend": "pread"})
+
+    with switched(transformers.modeling_utils, "safe_open", unmapped):
+        return loader.from_pretrained(model, output_loading_info=True, **options)
+
+
+def moved(network: transformers.PreTrainedModel, device: str) -> transformers.PreTrainedModel:
+    """A model that is in memory, on this device."""
+    if device != SPLIT:
+        return network.to(device)
+    whole = {"no_split_module_classes": list(network._no_split_modules or ())}
+    memory = accelerate.utils.get_balanced_memory(network, **whole) | {"cpu": sys.maxsize}  # it is there already
+    return accelerate.dispatch_model(network, accelerate.infer_auto_device_map(network, memory, **whole))
 
 
 @contextmanager
-def room_for(checkpoint: Checkpoint, device: torch.device) -> Iterator[None]:
+def room_for(checkpoint: Checkpoint, device: str) -> Iterator[None]:
     try:
         yield
     except (RuntimeError, MemoryError) as error:
         if not is_out_of_memory(error):
             raise
         raise UserError(
-            f"{checkpoint.model} in {checkpoint.dtype} does not fit in the memory of {device}. Try the dtype bfloat16, "
-            "another device or a smaller model."
+            f"{checkpoint.model} in {checkpoint.dtype} does not fit in the memory of "
+            f"{'all devices' if device == SPLIT else device}. Try the dtype bfloat16, the device 'split' or a smaller "
+            "model."
         ) from error
-
-
-def choose_device(name: str) -> torch.device:
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-    try:
-        probe = torch.zeros(1, device=name)
-        probe.item()
-    except (RuntimeError, AssertionError, ImportError, TypeError) as error:
-        raise UserError(f"The device {name!r} cannot be used: {first_line(error)}") from error
-    return probe.device

@@ -61,7 +61,7 @@ def test_running_out_of_memory_halves_the_batch_and_goes_on(tiny, tiny_folder, m
 
 def test_a_model_too_big_for_its_device_gets_one_message(tiny_folder, monkeypatch):
     folder = tiny_folder("gpt2")
-    monkeypatch.setattr(transformers.GPT2LMHeadModel, "to", exhaust_the_cpu)
+    monkeypatch.setattr(transformers.GPT2LMHeadModel, "eval", exhaust_the_cpu)
     with pytest.raises(UserError, match="does not fit in the memory of cpu"):
         asrlib.load_subject(folder, "cpu")
 

@@ -11,7 +11,7 @@ from asrlib.stimuli.trigrams.design import Design, draw_cycle
 from asrlib.subjects.causal import TREE_ARCHITECTURES, ancestors
 from asrlib.subjects.heads import mixers_of
 from asrlib.subjects.masked import BERT_ARCHITECTURES
-from asrlib.subjects.rows import Reading, batches, tree_rows
+from asrlib.subjects.rows import Reading, batches, subtree_ends, tree_rows
 from studies.patched_heads import last_outputs, patched_log2
 
 TOLERANCE = 0.002
@@ -87,12 +87,43 @@ def test_each_reading_of_a_tree_sees_exactly_its_own_sequence(endings, trunk):
     answered = []
     for batch in batches(tree_rows(readings), tokens=100):
         for row in batch:
-            visible = ancestors(torch.tensor([row.depths]))[0]
-            for reading, column in row.reads:
+            visible = ancestors(torch.tensor([subtree_ends(row.depths)]))[0]
+            for reading, column in ((readings[n], column) for column, numbers in row.reads.items() for n in numbers):
                 assert tuple(torch.tensor(row.ids)[visible[column]].tolist()) == reading.ids[: reading.position + 1]
                 assert row.depths[column] == reading.position
                 answered.append(reading)
     assert sorted(answered) == sorted(readings)
+
+
+@pytest.mark.parametrize("leaving", [range(3, 1000, 3), [1000] * 333], ids=["all along", "at the end"])
+def test_a_long_trunk_is_seldom_run_again_for_its_branches(leaving):
+    random = np.random.default_rng(0)
+    trunk = tuple(random.integers(10**6, size=1000).tolist())
+    readings = [Reading((*trunk[:at], *random.integers(10**6, size=20).tolist()), at + 19) for at in leaving]
+    assert sum(len(row.ids) for row in tree_rows(readings)) <= 1.5 * (len(trunk) + 20 * len(readings))
+
+
+@pytest.mark.parametrize("model_type", ["gpt2", "gemma2", "opt", "mamba", "cohere", "bert", "mobilebert", "longformer"])
+def test_a_row_with_too_many_reads_for_one_table_is_still_run_once(tiny, model_type, monkeypatch):
+    subject, ids, fed = tiny(model_type), tuple(range(20, 60)), []
+    readings = [Reading(ids, position) for position in range(len(ids))]
+    with torch.no_grad():
+        expected = subject.model(torch.tensor([ids])).logits[0].log_softmax(-1)[:, 30] / np.log(2)
+    monkeypatch.setattr("asrlib.subjects.network._LOGITS_AT_ONCE", 7 * subject.embeddings)
+    with subject.model.get_input_embeddings().register_forward_hook(lambda _, ids, __: fed.append(ids[0].numel())):
+        np.testing.assert_allclose(subject.log2_probabilities(readings, [30] * 40), expected, rtol=0, atol=TOLERANCE)
+    assert fed.count(len(ids)) == 1
+
+
+@pytest.mark.parametrize("model_type", ["gpt2", "bert"])
+def test_the_likeliest_tokens_are_those_of_the_whole_distribution(tiny, model_type):
+    subject = tiny(model_type)
+    readings = [Reading((2, 20, 21), 2), Reading((2, 20, 22, 23), 1), Reading((2, 20, 21), 2), Reading((2, 30), 0)]
+    everything = range(subject.embeddings)
+    table = np.array([subject.log2_probabilities([reading] * len(everything), everything) for reading in readings])
+    tokens, values = subject.likeliest(readings, 3)
+    np.testing.assert_array_equal(tokens, (-table).argsort()[:, :3])
+    np.testing.assert_allclose(values, -np.sort(-table)[:, :3], rtol=0, atol=TOLERANCE)
 
 
 @pytest.mark.parametrize("model_type", ["gpt2", "llama", "gpt_neox"])
