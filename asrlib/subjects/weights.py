@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import accelerate
@@ -16,7 +17,7 @@ from asrlib.errors import UserError, first_line
 from asrlib.subjects.checkpoint import Checkpoint
 from asrlib.subjects.devices import SPLIT, best_device, choose_device
 from asrlib.subjects.exactness import switched
-from asrlib.subjects.hub import from_checkpoint
+from asrlib.subjects.hub import MERGE_THE_ADAPTER, from_checkpoint
 from asrlib.subjects.memory import is_out_of_memory
 from asrlib.subjects.network import NetworkSubject
 from asrlib.subjects.training import seeded
@@ -63,17 +64,19 @@ def load_network(
             f"{', ...' if len(missing) > 3 else ''}). They would be random. Use a checkpoint saved with its "
             "language-model head."
         )
+    if adapted := sorted(key for key in report["unexpected_keys"] if "lora_" in key):
+        raise UserError(f"{checkpoint.model} holds the weights of an adapter ({adapted[0]}). {MERGE_THE_ADAPTER}")
     return tune(network).eval()
 
 
-def _read_weights(loader: type[transformers.AutoModel], model: str, **options: object) -> Any:
+def _read_weights(loader: type[transformers.AutoModel], folder: Path, **options: object) -> Any:
     """transformers would map the files, and so hold them whole beside any copy that is converted or laid out anew."""
 
     def unmapped(file: str, **how: Any) -> safe_open:
         return safe_open(file, **how | {"backend": "pread"})
 
     with switched(transformers.modeling_utils, "safe_open", unmapped):
-        return loader.from_pretrained(model, output_loading_info=True, **options)
+        return loader.from_pretrained(folder, output_loading_info=True, **options)
 
 
 def moved(network: transformers.PreTrainedModel, device: str) -> transformers.PreTrainedModel:
