@@ -82,6 +82,15 @@ def test_every_format_gives_the_same_lines(tmp_path, monkeypatch):
     assert read(tmp_path) == LINES * 5
 
 
+def test_hidden_files_and_folders_are_no_part_of_a_corpus(tmp_path):
+    folder = tmp_path / ".data"
+    for name in ("a.txt", "more/b.txt", ".a.txt", ".ipynb_checkpoints/a.txt", "more/.git/x/b.txt", "__MACOSX/a.txt"):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(name)
+    assert read(folder) == ["a.txt", "more/b.txt"]
+    assert read(folder / ".a.txt") == [".a.txt"]
+
+
 @pytest.mark.parametrize("characters", [20_000, 400_000, 3_000_000])
 def test_a_record_may_be_as_long_as_a_novel(tmp_path, characters):
     (tmp_path / "a.jsonl").write_text(json.dumps({"text": "x" * characters}) + '\n\n{"text": "y", "year": 1900}\n')

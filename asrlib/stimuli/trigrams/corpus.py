@@ -54,6 +54,11 @@ def _is_ranking(path: Path) -> bool:
     return False
 
 
+def _is_hidden(name: str) -> bool:
+    """Such as `.ipynb_checkpoints`, which holds copies, or what macOS adds to an archive."""
+    return name.startswith(".") or name == "__MACOSX"
+
+
 def _kind(path: Path) -> str | None:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     return suffix if suffix in _KINDS else None
@@ -64,9 +69,8 @@ def _sources(name: str) -> Sequence[Path | str]:
     path = Path(name).expanduser()
     kinds = "a .txt, .jsonl or .parquet file (the first two may be gzipped)"
     if path.is_dir():
-        if files := sorted(
-            file for file in path.rglob("[!.]*") if _kind(file) and file.is_file() and not _is_ranking(file)
-        ):
+        shown = (file for file in path.rglob("*") if not any(map(_is_hidden, file.relative_to(path).parts)))
+        if files := sorted(file for file in shown if _kind(file) and file.is_file() and not _is_ranking(file)):
             return files
         raise UserError(f"The folder {name} does not hold {kinds}.")
     if path.exists():
