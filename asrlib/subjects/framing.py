@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from asrlib.errors import UserError
 from asrlib.subjects.checkpoint import Checkpoint
+from asrlib.subjects.role_markers import role_markers, text_marker
 from asrlib.subjects.rows import Reading, Tokens
 
 if TYPE_CHECKING:
@@ -55,13 +56,36 @@ class LeftToRight(Framing):
 
     @property
     def start(self) -> Tokens:
-        """What the tokenizer itself puts before a text, or else its start or end token."""
-        return self.prepended or (self.special("bos", "eos"),)
+        """What the tokenizer itself puts before a text, or else its start or end token, but no chat's role marker."""
+        return self._plain_start if self.names_role_marker else self.prepended or (self.special("bos", "eos"),)
+
+    @property
+    def names_role_marker(self) -> bool:
+        """Whether the tokenizer would start a text with one. A model expects a role after it, and no plain text."""
+        return bool(self._role_markers) and not self._role_markers.isdisjoint(self.prepended or self.named[:1])
+
+    @property
+    def named(self) -> Tokens:
+        """The start token and the end token, as far as the tokenizer has them."""
+        return tuple(index for index in (self.tokenizer.bos_token_id, self.tokenizer.eos_token_id) if index is not None)
 
     @cached_property
     def prepended(self) -> Tokens:
         framed, bare = (self.tokenizer.encode("a", add_special_tokens=added) for added in (True, False))
         return tuple(framed[: framed.index(bare[0])]) if bare else ()
+
+    @cached_property
+    def _role_markers(self) -> set[int]:
+        return role_markers(self.tokenizer)
+
+    @cached_property
+    def _plain_start(self) -> Tokens:
+        if (index := text_marker(self.tokenizer)) is None:
+            raise UserError(
+                f"The tokenizer of {self.checkpoint.model} starts a text with a marker of a chat's turns, and has no "
+                "known token for the start of plain text. Use the base model, or save a copy with another `bos_token`."
+            )
+        return (index,)
 
     def added(self, *, bos: bool) -> int:
         return len(self.start) if bos else 0
@@ -110,20 +134,25 @@ class HiddenTarget(Framing):
 
     def frame(self, context: Tokens, *, to_come: int, pause: int, protocol: str) -> Reading:
         if protocol == "thesis":
-            ids = (*self._padding, self._word_start, *context, self.special("mask"))
+            ids = (*self.padding, self._word_start, *context, self.special("mask"))
             return Reading((*ids, self.special("sep"), self.special("cls")), len(ids) - 1)
+        if not (context or self.padding):  # with nothing else to attend to, it would attend to the hidden token
+            raise UserError(
+                "XLNet cannot predict a first word from nothing. Give it a padding text (`--padding`), or score from "
+                "the second word on (`--from-position 2`)."
+            )
         # What follows the target would be hidden along with it, so it is left off.
-        ids = (*self._padding, *context, self.special("mask"))
+        ids = (*self.padding, *context, self.special("mask"))
         return Reading(ids, len(ids) - 1)
 
     def frame_span(self, sentence: Tokens, span: range, *, bos: bool) -> list[Reading | None]:
         return [
-            self.frame(sentence[:index], to_come=1, pause=0, protocol="corrected") if index or self._padding else None
+            self.frame(sentence[:index], to_come=1, pause=0, protocol="corrected") if index or self.padding else None
             for index in span
         ]
 
     @cached_property
-    def _padding(self) -> Tokens:
+    def padding(self) -> Tokens:
         return tuple(self.tokenizer.encode(self.checkpoint.padding, add_special_tokens=False))
 
     @cached_property

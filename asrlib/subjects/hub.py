@@ -3,7 +3,6 @@
 Left to itself, transformers takes a file that it cannot get for one that the model does not have, and uses defaults.
 """
 
-import hashlib
 import logging
 import threading
 from collections.abc import Callable, Iterator
@@ -15,16 +14,8 @@ from huggingface_hub import get_cached_repo_tree, hf_hub_download, snapshot_down
 from huggingface_hub.errors import CachedRepoTreeNotFoundError, RemoteEntryNotFoundError
 
 from asrlib.errors import UserError, first_line
-from asrlib.files.fingerprints import fingerprint
 from asrlib.subjects.checkpoint import Checkpoint
-from asrlib.subjects.model_files import (
-    CONFIGURATION,
-    check_file,
-    first_weights,
-    needed_files,
-    settings,
-    tokenizer_files,
-)
+from asrlib.subjects.model_files import CONFIGURATION, check_file, first_weights, needed_files, settings
 
 MERGE_THE_ADAPTER = (
     "Merge an adapter into its model with peft's `merge_and_unload` and save that in a new folder, or hand the adapted "
@@ -45,17 +36,6 @@ def from_checkpoint(load: Callable[..., Loaded], checkpoint: Checkpoint, *, weig
     """Call a `from_pretrained` on the model's folder. Remote code is never run."""
     with _one_at_a_time, _one_message(checkpoint):
         return load(_whole_folder(checkpoint, weights), trust_remote_code=False, local_files_only=True)
-
-
-def fingerprints(checkpoint: Checkpoint) -> dict[str, str]:
-    """Of the files of the `configuration` and of the `tokenizer`, which are fetched if need be. No weights are."""
-    with _one_message(checkpoint):
-        folder = _whole_folder(checkpoint, weights=False)
-        parts = {"configuration": [CONFIGURATION], "tokenizer": tokenizer_files(_names_in(folder))}
-        return {
-            part: fingerprint({name: hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in names})
-            for part, names in parts.items()
-        }
 
 
 def _whole_folder(checkpoint: Checkpoint, weights: bool) -> Path:

@@ -13,6 +13,7 @@ import transformers
 from asrlib.errors import UserError
 from asrlib.files import supervision
 from asrlib.subjects.causal import CausalSubject
+from asrlib.subjects.centring import centre_keys
 from asrlib.subjects.checkpoint import Checkpoint, name_checkpoint
 from asrlib.subjects.corrections import caps_attention
 from asrlib.subjects.heads import ablate
@@ -20,7 +21,8 @@ from asrlib.subjects.hub import MERGE_THE_ADAPTER, from_checkpoint
 from asrlib.subjects.masked import MaskedSubject
 from asrlib.subjects.model_files import ADAPTER
 from asrlib.subjects.network import NetworkSubject
-from asrlib.subjects.weights import choose_device, load_network, room_for
+from asrlib.subjects.tekken import with_own_split
+from asrlib.subjects.weights import load_network, moved, placed, room_for
 from asrlib.subjects.xlnet import XLNetSubject
 
 log = logging.getLogger(__name__)
@@ -40,8 +42,9 @@ def load_subject(
     Args:
         model: A Hugging Face hub name, a folder written by `save_pretrained` with its tokenizer, or a transformers
             model with its language-model head. A model in memory is not copied, and keeps its dtype.
-        device: "auto" takes CUDA, then MPS, then the CPU, and leaves a model in memory where it is. Any torch device
-            name, such as "cuda:1", sets it.
+        device: "auto" takes a GPU if one can run the model, or else the CPU, and leaves a model in memory where it is.
+            "split" spreads it over all GPUs, and offloads what they cannot hold. Any torch device name, such as
+            "cuda:1", sets it.
         revision: A branch, tag or commit on the hub.
         dtype: "float32", whatever the checkpoint holds. "bfloat16" and "float16" trade accuracy for memory.
         padding: Text that XLNet reads before every input, because it does badly on very short ones.
@@ -61,17 +64,20 @@ def load_subject(
 def load_checkpoint(checkpoint: Checkpoint, device: str = "auto") -> NetworkSubject:
     if not checkpoint.can_be_loaded:
         raise UserError(f"The weights of {checkpoint.model} were made or changed in memory, and are not stored.")
-    target = choose_device(device)
     config = _config(checkpoint)
     family, loader = _family(config, checkpoint)
     tokenizer = load_tokenizer(checkpoint)
     supervision.claim_machine()
-    with room_for(checkpoint, target):
+
+    def load(target: str) -> NetworkSubject:
         network = load_network(loader, config, checkpoint, target)
         network.name_or_path = network.config.name_or_path = checkpoint.model  # not its place in the cache
+        centre_keys(network)
         if checkpoint.ablated:
             ablate(network, checkpoint.ablated_heads)
         return family(network, tokenizer, checkpoint)
+
+    return placed(load, checkpoint, device)
 
 
 def load_outline(checkpoint: Checkpoint) -> NetworkSubject:
@@ -95,9 +101,9 @@ def _given(network: Any, tokenizer: transformers.PreTrainedTokenizerBase, device
     if caps_attention(network.config) and network.config._attn_implementation == "sdpa":
         raise UserError(f"{name} caps its attention, which sdpa leaves out. Load it with attn_implementation='eager'.")
     if device != "auto":
-        with room_for(checkpoint, target := choose_device(device)):
-            network.to(target)
-    return family(network, tokenizer, checkpoint)
+        with room_for(checkpoint, device):
+            moved(network, device)
+    return family(network, with_own_split(tokenizer, network.config.model_type), checkpoint)
 
 
 def _config(checkpoint: Checkpoint) -> transformers.PretrainedConfig:
@@ -130,7 +136,7 @@ def _whole_tokenizer(name: str, folder: Path, **options: object) -> transformers
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
         raise FileNotFoundError("it has no tokenizer. Save one beside the weights with `save_pretrained`.")
     tokenizer.name_or_path = name
-    return tokenizer
+    return with_own_split(tokenizer, config.model_type)
 
 
 def _family(

@@ -21,7 +21,7 @@ from asrlib import UserError
 from asrlib.files import paths
 from asrlib.store.finding import stored_runs
 from asrlib.subjects.checkpoint import Checkpoint, name_checkpoint
-from asrlib.subjects.hub import UnavailableError, fingerprints, from_checkpoint
+from asrlib.subjects.hub import UnavailableError, from_checkpoint
 from asrlib.subjects.loading import load_outline
 
 COMMIT, LISTING = "c" * 40, "tree"
@@ -143,14 +143,9 @@ def test_a_missing_map_of_special_tokens_is_fetched_where_the_tokenizer_rests_on
     assert asrlib.load_subject("lab/tiny").tokenizer.mask_token == "dis"
 
 
-def test_an_outline_and_its_fingerprints_need_no_weights(hub):
-    before = fingerprints(Checkpoint("lab/tiny"))
+def test_an_outline_needs_no_weights(hub):
     assert load_outline(Checkpoint("lab/tiny")).tokenizer.tokenize("Bas") == ["Bas"]
     assert "model.safetensors" not in hub.requests
-    assert before == fingerprints(name_checkpoint(hub.folder))
-    (hub.folder / "tokenizer_config.json").write_text("{}")
-    after = fingerprints(name_checkpoint(hub.folder))
-    assert [part for part in before if before[part] != after[part]] == ["tokenizer"]
 
 
 def test_bin_weights_load_without_asking_the_hub_to_convert_them(hub, monkeypatch):

@@ -3,6 +3,7 @@ import shutil
 
 import pandas as pd
 import pytest
+import safetensors.torch
 import sentencepiece
 import torch
 import transformers
@@ -11,6 +12,7 @@ import asrlib
 from asrlib import UserError
 
 PRIMES, PROBES = [[20, 20, 21]], [[30, 30, 31]]
+LFS_POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 548105171\n"
 
 
 @pytest.fixture
@@ -34,10 +36,43 @@ def test_a_checkpoint_without_a_tokenizer_is_refused(copy_of):
         asrlib.load_subject(folder)
 
 
-def test_damaged_weights_are_refused(copy_of):
+@pytest.mark.parametrize("name", ["model.safetensors", "pytorch_model.bin", "tokenizer.json", "config.json"])
+def test_a_damaged_file_is_refused(copy_of, name):
     folder = copy_of("gpt2")
-    (folder / "model.safetensors").write_bytes(b"cut short")
+    (folder / "model.safetensors").rename(folder / ("pytorch_model.bin" if ".bin" in name else "model.safetensors"))
+    (folder / name).write_bytes(b"cut short")
     with pytest.raises(UserError, match="Cannot load the model"):
+        asrlib.load_subject(folder)
+
+
+@pytest.mark.parametrize("name", ["model.safetensors", "pytorch_model.bin", "tokenizer.json", "config.json"])
+def test_a_git_lfs_pointer_is_named(copy_of, name):
+    folder = copy_of("gpt2")
+    (folder / "model.safetensors").rename(folder / ("pytorch_model.bin" if ".bin" in name else "model.safetensors"))
+    (folder / name).write_text(LFS_POINTER)
+    with pytest.raises(UserError, match=f"{name} is a Git LFS pointer.*git lfs pull"):
+        asrlib.load_subject(folder)
+
+
+def test_a_pointer_to_weights_that_are_not_read_does_no_harm(copy_of, tiny):
+    folder = copy_of("gpt2")
+    (folder / "pytorch_model.bin").write_text(LFS_POINTER)
+    assert asrlib.load_subject(folder).loaded_weights == tiny("gpt2").loaded_weights
+
+
+@pytest.mark.parametrize("base", ["beside it", "elsewhere", "in one file with it"])
+def test_an_adapter_in_a_folder_is_refused(copy_of, base):
+    folder, adapter = copy_of("gpt2"), {"transformer.h.0.attn.c_attn.lora_A": torch.ones(2, 32)}
+    if base == "in one file with it":
+        weights = safetensors.torch.load((folder / "model.safetensors").read_bytes())
+        safetensors.torch.save_file(weights | adapter, folder / "model.safetensors")
+    else:
+        safetensors.torch.save_file(adapter, folder / "adapter_model.safetensors")
+        (folder / "adapter_config.json").write_text('{"peft_type": "LORA", "base_model_name_or_path": "lab/base"}')
+    if base == "elsewhere":
+        for name in ("config.json", "model.safetensors"):
+            (folder / name).unlink()
+    with pytest.raises(UserError, match=r"adapter.*merge_and_unload"):
         asrlib.load_subject(folder)
 
 
