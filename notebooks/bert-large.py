@@ -23,20 +23,18 @@ device = "auto"  # or cpu, cuda, mps
 # %%
 import math
 
-import asrlib
 from asrlib.analysis.effects import OVERALL, RULE
 from asrlib.analysis.intervals import Interval
 from asrlib.publish import plots
 from asrlib.publish.names import model_name
 from asrlib.publish.page import figure, plain, say
+from studies.bert_large import results
 from studies.claims import Claims, absent, exceeds, positive
-from studies.later_results import by_term
 from studies.thesis import gather_effects, pick
 
 claim = Claims("bert-large", globals())
-options = {"seed": seed, "from_position": 2, "device": device}  # the first word of a probe cancels from every effect
-repeated = by_term(asrlib.run_grammar(model, "aab-abb-thesis", thesis_cycles, **options))[RULE]
-varied = by_term(asrlib.run_grammar(model, "three-patterns-one-probe", varied_cycles, **options))
+effects = results(model, thesis_cycles, varied_cycles, seed, device)
+repeated, varied = effects["thesis"][RULE], effects["varied"]
 archived = pick(gather_effects({"bert": None}), "BERT-large", "random/random", "published")[RULE]
 name = plain(model_name(model))
 

@@ -30,13 +30,14 @@ device = "auto"  # or cpu, cuda, mps
 import pandas as pd
 
 import asrlib
-from asrlib.analysis.intervals import intervals_of
-from asrlib.experiments.strings import EXTREME_BITS
-from asrlib.publish import plots, prose
+from asrlib.analysis.effects import OVERALL
+from asrlib.publish import plots
 from asrlib.publish.names import model_names
 from asrlib.publish.page import figure, notice, plain, say, table
+from studies import prose
 from studies.claims import Claims
 from studies.classics import human_results, scorecard, with_random_words
+from studies.grammar_effects import EXTREME_SURPRISAL, by_term, extreme_cycles
 
 claim = Claims("classics", globals())
 syllabic = ["marcus-1", "marcus-2", "marcus-3", "manybabies-3"]
@@ -56,15 +57,11 @@ runs = {
 }
 
 
-def overall(scores, against=None):
-    return intervals_of(asrlib.effects(scores, against))[0]
-
-
-effect = {key: overall(scores) for key, scores in runs.items()}
+effect = {key: by_term(scores)[OVERALL] for key, scores in runs.items()}
 for name in names:
-    effect[name, "gerken variety"] = overall(runs[name, "gerken-varied"], runs[name, "gerken-constant"])
+    effect[name, "gerken variety"] = by_term(runs[name, "gerken-varied"], runs[name, "gerken-constant"])[OVERALL]
 for name in causal:
-    effect[name, "gomez variety"] = overall(runs[name, "gomez-24"], runs[name, "gomez-2"])
+    effect[name, "gomez variety"] = by_term(runs[name, "gomez-24"], runs[name, "gomez-2"])[OVERALL]
 
 
 def across(key, among=names):
@@ -181,13 +178,12 @@ figure(
 
 # %%
 extreme = [
-    name
-    for name in names
-    if any((scores["log2_p_primed"] < EXTREME_BITS).any() for (whose, _), scores in runs.items() if whose == name)
+    name for name in names if any(extreme_cycles(scores) for (whose, _), scores in runs.items() if whose == name)
 ]
 if extreme:
     notice(
-        f"{prose.listed(extreme)}: some words get a surprisal above {-EXTREME_BITS} bits, which widens the intervals."
+        f"{prose.listed(extreme)}: some words get a surprisal above {EXTREME_SURPRISAL} bits, which widens the "
+        "intervals."
     )
 
 # %% [markdown]

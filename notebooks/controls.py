@@ -24,7 +24,6 @@ seed = 0  # chooses the stimuli, the shuffle and the simulated runs
 device = "auto"  # or cpu, cuda, mps
 
 # %%
-from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -33,19 +32,18 @@ import asrlib
 from asrlib.analysis.effects import OVERALL, RULE, cycle_means, effect_breakdown
 from asrlib.publish.names import model_name, model_names
 from asrlib.publish.page import figure, say, table
-from asrlib.subjects.checkpoint import name_checkpoint
 from studies import tables, thesis_plots
 from studies.calibration import coverage, cycles_needed, with_shuffled_primes
 from studies.claims import Claims, absent, positive
+from studies.controls import untrained_twin, wired_subjects
 from studies.thesis_statistics import in_expected_order
 from studies.trigram_effects import cycle_effects
-from studies.wired import wired_subjects
 
 claim = Claims("controls", globals())
 run = partial(asrlib.run_priming, cycles=cycles, seed=seed, device=device)
 real = {model: run(model, cycles=model_cycles), second_model: run(second_model, cycles=second_cycles)}
-runs = {name: run(subject, store=False) for name, subject in wired_subjects().items()}
-runs["untrained network"] = run(replace(name_checkpoint(model), origin="untrained"), prime_design="varied")
+runs = {name: asrlib.run_priming(subject, cycles=cycles, seed=seed) for name, subject in wired_subjects().items()}
+runs["untrained network"] = run(untrained_twin(model), prime_design="varied")
 runs["shuffled labels"] = with_shuffled_primes(real[model], seed)
 effects = {name: effect_breakdown(scores) for name, scores in runs.items()}
 

@@ -22,10 +22,10 @@ import pandas as pd
 
 from asrlib.analysis.effects import OVERALL, RULE, cycle_means
 from asrlib.publish.page import say, table
-from asrlib.publish.prose import percent
 from studies import tables, verdicts
 from studies.claims import Claims, absent, exceeds, positive
 from studies.headlines import headlines
+from studies.prose import percent
 from studies.thesis import SOURCES
 from studies.thesis_statistics import inequalities
 from studies.trigram_effects import choice_accuracy

@@ -23,12 +23,12 @@ import pandas as pd
 from asrlib.build.plan import departure
 from asrlib.errors import check_choice
 from asrlib.publish.page import figure, notice
-from asrlib.stimuli.trigrams.patterns import PATTERNS
 from studies import thesis_plots
 
-check_choice("prime", prime, PATTERNS)
+patterns = ["AAB", "ABA", "ABB"]
+check_choice("prime", prime, patterns)
 notice(departure("expectation", globals()))
-ratios = dict.fromkeys(PATTERNS, sameness_ratio) | {prime: consistent_ratio, "ABC": 1.0}
+ratios = dict.fromkeys(patterns, sameness_ratio) | {prime: consistent_ratio, "ABC": 1.0}
 figure(
     "Figure 5.1",
     f"The ordering expected of a rule learner after {prime} primes. The values are an illustration from the thesis, "

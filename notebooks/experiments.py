@@ -11,7 +11,7 @@
 #
 # How do you give an infant's test to a language model? You put the familiarization at the start of its input, and
 # read surprise from its probabilities. This chapter follows that idea down to single tokens, and scores the thesis's
-# worked example live.
+# worked example.
 
 # %% tags=["parameters", "hide-input"]
 model = "google-bert/bert-large-uncased"  # scores the worked example
@@ -22,18 +22,15 @@ device = "auto"  # or cpu, cuda, mps
 # %%
 import pandas as pd
 
-import asrlib
 from asrlib.build.plan import departure
 from asrlib.publish.names import model_name
 from asrlib.publish.page import code, notice, say, table
 from studies import tables
 from studies.archive_statistics import archive_statistics
-from studies.readout import example_cycle, model_inputs, spelt
+from studies.readout import example_stimuli, model_inputs, probe_scores
 from studies.thesis import NAMES, whose_values, worked_example
 
 notice(departure("experiments", globals()))
-subject = asrlib.load_subject(model, device)
-second_subject = asrlib.load_subject(second_model, device)
 
 # %% [markdown]
 # ## 4.1 Foundations
@@ -93,15 +90,9 @@ second_subject = asrlib.load_subject(second_model, device)
 # **cycle**, and its three priming sequences have the same tokens in the same order.
 
 # %%
-cycle = example_cycle(subject, seed)
-rows = {
-    pattern: {
-        "primes": " . ".join(spelt(subject, prime) for prime in dict.fromkeys(cycle.primes.get(pattern, []))) or None,
-        "first probe": spelt(subject, probes[0]),
-    }
-    for pattern, probes in cycle.probes.items()
-}
-table("Table A", f"A cycle's four primes for {model_name(model)}, seed {seed}.", pd.DataFrame(rows).T, wrap=True)
+table(
+    "Table A", f"A cycle's four primes for {model_name(model)}, seed {seed}.", example_stimuli(model, seed), wrap=True
+)
 
 # %% [markdown]
 # The thesis draws from the whole vocabulary. We leave out reserved slots such as BERT's `[unused7]`, whose embeddings
@@ -142,7 +133,7 @@ say(f"""
 # two differ.
 
 # %%
-inputs = {model_name(each.checkpoint.model): model_inputs(each, seed) for each in (subject, second_subject)}
+inputs = {model_name(each): model_inputs(each, seed) for each in (model, second_model)}
 table(
     "Table C",
     "What each protocol feeds the model for the second and third token of an ABA probe, with one prime in place of "
@@ -177,19 +168,13 @@ table(
 
 # %%
 example = worked_example()
-scores = {
-    protocol: asrlib.score_probes(subject, example["primes"], example["probes"], protocol)
-    for protocol in ("thesis", "corrected")
-}
-compared = tables.worked_example_table(
-    example["published"], scores, [spelt(subject, probe[2:]) for probe in example["probes"]]
-)
+scores = probe_scores(model, example["primes"], example["probes"], device)
+compared = tables.worked_example_table(example["published"], scores, scores["thesis"]["last"].tolist())
 printed = compared.data.map("{:.2e}".format)
 agreeing = (printed.loc["published"] == printed.loc["ours, thesis protocol"]).to_numpy()
 table(
     "Table 4.1",
-    f"Four AAB probes after AAB primes, where A is “{spelt(subject, example['probes'][0][:1])}”. "
-    + whose_values("bert", model),
+    f"Four AAB probes after AAB primes, where A is “{scores['thesis']['first'][0]}”. " + whose_values("bert", model),
     compared,
 )
 

@@ -17,12 +17,11 @@ store = ""  # the folder whose runs are shown; empty for book/scores
 cycle = 0  # whose tokens are shown
 
 # %%
-from pathlib import Path
-
-from asrlib.files.paths import stores_to_read
+import asrlib  # noqa: F401  # it finds the studies
 from studies.explorer import explorer
+from studies.run_list import store_named
 
-explorer(Path(store) if store else stores_to_read()[0], cycle)
+explorer(store_named(store), cycle)
 
 # %% [markdown]
 # ## Things to try

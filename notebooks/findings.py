@@ -32,22 +32,29 @@ import pandas as pd
 
 from asrlib.analysis.effects import OVERALL, RULE
 from asrlib.publish.page import figure, plain, say
-from asrlib.publish.prose import percent
-from studies import later_results, npi, thesis_plots
+from studies import bert_large, npi, npi_controls, rivals, thesis_plots, transfer
 from studies.archive_statistics import archive_statistics
 from studies.claims import Claims, absent, exceeds, positive
+from studies.conditions import by_item
 from studies.headlines import headlines
+from studies.prose import percent
+from studies.summaries import as_in_chapter
 from studies.thesis import table_agreement
-from studies.transfer import INNATE, SAMENESS_FIRST
+from studies.transfer import FAMILIAR, INNATE, NEW, SAMENESS_FIRST
 from studies.trigram_effects import choice_accuracy
 
 gpt2, bert = headlines(bert_model, max_cycles, seed, device)
 claim = Claims("findings", globals(), *gpt2.survey.notices, *bert.survey.notices)
 tables = table_agreement(archive_statistics().cells).query("recomputed > 0")
 misread, corrected, varied = (gpt2.effect(source=source)[OVERALL] for source in ("thesis", "corrected", "varied"))
-bert_large, strict = later_results.bert_large(device)["thesis"], later_results.rivals(device).loc["strictest test"]
-teaching, illusions = later_results.teaching(device), later_results.illusions(device)
-illusion = npi.illusion(bert.npi(items))["illusion"]
+long_run = as_in_chapter("bert-large", bert_large.results, device)["thesis"][RULE]
+strict = as_in_chapter("rivals", rivals.results, device).strict
+upbringings = as_in_chapter("transfer", transfer.results, device)
+teaching = {"familiar words": upbringings.effect("sameness", FAMILIAR), NEW: upbringings.effect("sameness", NEW)}
+teaching |= {arm: upbringings.extra_loss(arm) for arm in (SAMENESS_FIRST, INNATE)}
+misplaced = as_in_chapter("npi-human", npi_controls.results, device)
+(sentences,) = npi.results([bert_model], items, device).values()
+illusion = npi.illusion(by_item(sentences))["illusion"]
 
 # %%
 say(
@@ -61,13 +68,13 @@ say(
         {"GPT-2 as the thesis read it": misread, "corrected": corrected},
     ),
     claim(
-        exceeds(varied, corrected) and choice_accuracy(gpt2.varied).high < 2 / 3 and positive(bert_large),
+        exceeds(varied, corrected) and choice_accuracy(gpt2.varied).high < 2 / 3 and positive(long_run),
         f"""**The effect is a leaning, and its size depends on the primes and the model.** The thesis repeats four
         primes. After [sixteen different ones](variety.ipynb) GPT-2 gains {varied} bits, and even then it favours the
         primed pattern in only {percent(choice_accuracy(gpt2.varied))} of cases. BERT-large
-        [tells AAB from ABB too](bert-large.ipynb), but by just {bert_large} bits, over {bert_large.n:,} draws
+        [tells AAB from ABB too](bert-large.ipynb), but by just {long_run} bits, over {long_run.n:,} draws
         of the stimuli.""",
-        {"GPT-2 with varied primes": varied, "BERT-large, AAB against ABB": bert_large},
+        {"GPT-2 with varied primes": varied, "BERT-large, AAB against ABB": long_run},
     ),
 )
 
@@ -81,7 +88,7 @@ figure(
 )
 
 # %%
-weak, strong = strict.index[0], strict.index[-1]
+weak, strong = next(iter(strict)), next(reversed(strict))
 say(
     claim(
         positive(strict[strong]) and absent(strict[weak]),
@@ -89,11 +96,11 @@ say(
         pass it too. In [a design that defeats five such habits](rivals.ipynb), the more recent {plain(strong)} still
         gains {strict[strong]} bits, so it does register where a repetition stands. For {plain(weak)} that remains
         unproven ({strict[weak]}).""",
-        strict.to_dict(),
+        strict,
     ),
     claim(
         teaching["familiar words"].low > 1
-        and absent(teaching["new words"], teaching[INNATE])
+        and absent(teaching[NEW], teaching[INNATE])
         and positive(teaching[SAMENESS_FIRST]),
         """**Teaching the rule first did not help a model to learn English.** The thesis had hoped that it would, but
         [our small networks](transfer.ipynb) learnt the rule only for the words on which they were taught, and then
@@ -101,7 +108,7 @@ say(
         teaching,
     ),
     claim(
-        positive(illusion, *illusions["no"], *illusions["never"]),
+        positive(illusion, *misplaced.gain("no").values(), *misplaced.gain("never").values()),
         f"""**On real grammar, the models err much as people do, but not quite.** Readers can mistake a misplaced *no*
         for the negation that a word like *ever* needs. {{cite:t}}`shin` first found BERT immune to this illusion, and
         later reported a mild one {{cite:p}}`shin2023`. [We find it too](npi-illusion.ipynb), on model-written

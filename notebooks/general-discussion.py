@@ -21,16 +21,19 @@ import pandas as pd
 
 from asrlib.analysis.effects import RULE
 from asrlib.publish.page import plain, say, table
-from studies import later_results
+from studies import bert_large, npi_controls, rivals, size, transfer
 from studies.claims import Claims, absent, exceeds, positive
-from studies.transfer import INNATE, SAMENESS_FIRST
+from studies.summaries import as_in_chapter
+from studies.transfer import FAMILIAR, INNATE, NEW, SAMENESS_FIRST
 
 claim = Claims("general-discussion", globals())
-rivals, sizes = later_results.rivals(device), later_results.sizes(device)
-bert_large = later_results.bert_large(device)
-teaching, illusions = later_results.teaching(device), later_results.illusions(device)
-weak, strong = rivals.columns[0], rivals.columns[-1]
-strict = rivals.loc["strictest test"]
+effect, strict = as_in_chapter("rivals", rivals.results, device)
+sizes = {name: terms[RULE] for name, terms in as_in_chapter("size", size.results, device).effects.items()}
+bert = as_in_chapter("bert-large", bert_large.results, device)["varied"][RULE]
+teaching = as_in_chapter("transfer", transfer.results, device)
+misplaced = as_in_chapter("npi-human", npi_controls.results, device)
+no, never, most = (misplaced.gain(word).values() for word in ("no", "never", "most"))
+weak, strong = next(iter(strict)), next(reversed(strict))
 
 # %% [markdown]
 # ## What the models learn
@@ -41,7 +44,10 @@ strict = rivals.loc["strictest test"]
 # to be called a rule.
 
 # %%
-evidence = {"BERT-large": {RULE: bert_large["varied"]}} | rivals.to_dict()
+evidence = {"BERT-large": {RULE: bert}} | {
+    name: {RULE: effect[name, "aab-abb"], "without the pause": effect[name, "aab-abb-no-pause"], "strictest test": each}
+    for name, each in strict.items()
+}
 table(
     "Table A",
     "How far three models get with varied primes of whole words, in bits with 95% intervals. The strictest test is "
@@ -52,17 +58,17 @@ table(
 # %%
 say(
     claim(
-        positive(bert_large["varied"], strict[strong])
-        and exceeds(rivals.at[RULE, weak], bert_large["varied"])
+        positive(bert, strict[strong])
+        and exceeds(effect[weak, "aab-abb"], bert)
         and absent(strict[weak])
-        and strict[strong].high < rivals.at[RULE, strong].low / 2,
+        and strict[strong].high < effect[strong, "aab-abb"].low / 2,
         f"""BERT-large barely reaches the second step. {plain(weak)} stands firmly on it, and we cannot show that it
         gets further. {plain(strong)} reaches the third, although even there the greater part of its effect on AAB
         against ABB needs no more than a habit. So the thesis was wrong that these models have nothing of the kind, and
         close to right that its own subjects lack the rule.""",
     ),
     claim(
-        all(rivals.at["without the pause", name].high < rivals.at[RULE, name].low / 4 for name in rivals),
+        all(effect[name, "aab-abb-no-pause"].high < effect[name, "aab-abb"].low / 4 for name in strict),
         """What the models have is also tied to the way that text is laid out. Take away the pause between the triples,
         and nearly all of the effect goes, although the repetitions come as regularly as before. It is carried by
         [a few attention heads](patching.ipynb), and seems to be a matter of continuing a list whose items look alike.
@@ -86,8 +92,8 @@ say(
         much more text, of other kinds, and their architecture differs too. We cannot say which of these matters.""",
     ),
     claim(
-        absent(teaching["new words"], teaching["after the text"], teaching[INNATE])
-        and positive(teaching[SAMENESS_FIRST]),
+        absent(teaching.effect("sameness", NEW), teaching.effect("text", FAMILIAR), teaching.extra_loss(INNATE))
+        and positive(teaching.extra_loss(SAMENESS_FIRST)),
         """The thesis hoped that the dependence might run the other way, with sameness as a foundation for language.
         [Our attempt](transfer.ipynb) gives that no support. Taught on its own, the rule stayed with the words of the
         lesson and did not survive the reading that followed, and a built-in detector did not measurably speed
@@ -105,7 +111,7 @@ say(
 # %%
 say(
     claim(
-        positive(*illusions["no"], *illusions["never"]) and all(map(exceeds, illusions["no"], illusions["most"])),
+        positive(*no, *never) and all(map(exceeds, no, most)),
         """In the [classic experiments](classics.ipynb), the left-to-right models tell AAB from ABB as Marcus's infants
         did, and are hindered by the variety that helped Gómez's adults. With [negative polarity](npi-human.ipynb), the
         models fall for the illusion with the quantifiers that cause it in people, and then also with a word that does

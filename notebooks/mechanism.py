@@ -29,21 +29,20 @@ device = "auto"  # or cpu, cuda, mps
 # %%
 import asrlib
 from asrlib.analysis.effects import effect_breakdown
-from asrlib.publish import plots, prose
+from asrlib.publish import plots
 from asrlib.publish.names import model_name
 from asrlib.publish.page import figure, plain, say, table
-from studies import tables
+from studies import prose, tables
 from studies.claims import Claims
-from studies.mechanism import FOUND, ablation_runs, head_scores, top_heads
-from studies.trigram_effects import consistency_effect, effect_lost
+from studies.mechanism import FOUND, ablation_runs, kept_head_scores, top_heads
+from studies.trigram_effects import consistency_effect, effect_lost, headline_parts
 
 claim = Claims("mechanism", globals())
-subject = asrlib.load_subject(model, device)
-attention = head_scores(subject, sequences, search_seed)
+attention = kept_head_scores(model, sequences, search_seed, device)
 chosen = top_heads(attention, heads)
 options = {"cycles": cycles, "seed": seed, "prime_design": prime_design, "device": device}
-intact = asrlib.run_priming(subject, **options)
-ablated = ablation_runs(subject.checkpoint, attention, heads, random_draws, **options)
+intact = asrlib.run_priming(model, **options)
+ablated = ablation_runs(model, attention, heads, random_draws, **options)
 lost = {(kind, which): effect_lost(intact, scores) for (kind, which, _), scores in ablated.items()}
 worst = {kind: max((key for key in lost if key[0] == kind), key=lambda key: lost[key].mean) for kind in chosen}
 specific = [kind for kind in chosen if worst[kind] == (kind, FOUND)]
@@ -86,7 +85,7 @@ effects = {("none", "intact"): effect_breakdown(intact)} | {
 figure(
     "Figure B",
     "The effect that is left without each set of heads, with 95% intervals over cycles.",
-    plots.forest(plots.headline_parts(effects, "removed", "heads"), "removed", group="heads", panel="part"),
+    plots.forest(headline_parts(effects, "removed", "heads"), "removed", group="heads", panel="part"),
 )
 
 # %%

@@ -33,11 +33,12 @@ device = "auto"  # or cpu, cuda, mps
 # %%
 import asrlib
 from asrlib.analysis.effects import RULE, effect_breakdown
-from asrlib.publish import plots, prose
+from asrlib.publish import plots
 from asrlib.publish.names import model_names
 from asrlib.publish.page import figure, say, table
-from studies import tables
+from studies import prose, tables
 from studies.claims import Claims, positive
+from studies.trigram_effects import headline_parts
 
 claim = Claims("models", globals())
 names = model_names(causal_models + masked_models)
@@ -65,7 +66,7 @@ figure(
     "Figure A",
     "The consistency effect of each model, with 95% intervals over cycles. Causal models come first. The second panel "
     "is the contrast that mere copying cannot produce.",
-    plots.forest(plots.headline_parts(effects, "model", "primes"), "model", group="primes", panel="part"),
+    plots.forest(headline_parts(effects, "model", "primes"), "model", group="primes", panel="part"),
 )
 
 # %%

@@ -26,18 +26,17 @@ import pandas as pd
 
 from asrlib.analysis.intervals import ratio_interval, t_interval
 from asrlib.publish import plots
-from asrlib.publish.names import model_names
 from asrlib.publish.page import figure, say, table
 from studies.claims import Claims, exceeds, positive
 from studies.conditions import contrast
-from studies.npi_controls import ASIDES, BASELINES, NON_LICENSORS, control_sentences, lowering, scored_items
+from studies.npi_controls import ASIDES, BASELINES, NON_LICENSORS, control_sentences, results
 from studies.npi_items import EMBEDDED_NO, MATRIX_NO, NO_LICENSOR, own_sentences
 
 claim = Claims("npi-human", globals())
-bits = {name: scored_items(model, items, device) for name, model in model_names(models).items()}
-gains = {name: lowering(each) for name, each in bits.items()}
-gain = {(word, name): t_interval(each[word]) for word in BASELINES for name, each in gains.items()}
-beyond = {name: t_interval(each["no"] - each[NON_LICENSORS].mean(axis=1)) for name, each in gains.items()}
+found = results(models, items, device)
+bits = found.bits
+gain = {(word, name): each for word in BASELINES for name, each in found.gain(word).items()}
+beyond = {name: t_interval(each["no"] - each[NON_LICENSORS].mean(axis=1)) for name, each in found.gains.items()}
 
 
 def lowered(name, condition, aside):

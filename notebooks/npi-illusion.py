@@ -25,18 +25,15 @@ items = 150  # how many of book/npi-items.csv
 device = "auto"  # or cpu, cuda, mps
 
 # %%
-import asrlib
 from asrlib.publish import plots
-from asrlib.publish.names import model_names
 from asrlib.publish.page import figure, plain, say, table
 from studies import npi
 from studies.claims import Claims, positive
 from studies.conditions import by_item
-from studies.npi_items import EXPERIMENT_2, own_sentences
+from studies.npi_items import EXPERIMENT_2
 
 claim = Claims("npi-illusion", globals())
-sentences = own_sentences(items)
-scores = {name: asrlib.score_sentences(model, sentences, device=device) for name, model in model_names(models).items()}
+scores = npi.results(models, items, device)
 tables = {name: by_item(run) for name, run in scores.items()}
 illusion = {name: npi.illusion(bits)["illusion"] for name, bits in tables.items()}
 shares = [npi.illusion(bits)["share"] for bits in tables.values()]

@@ -26,18 +26,15 @@ items = 150  # how many of book/npi-items.csv
 device = "auto"  # or cpu, cuda, mps
 
 # %%
-import asrlib
-from asrlib.publish import plots, prose
-from asrlib.publish.names import model_names
+from asrlib.publish import plots
 from asrlib.publish.page import figure, say, table
-from studies import npi
+from studies import npi, prose
 from studies.claims import Claims, positive
 from studies.conditions import by_item, contrast
 from studies.npi_items import EXPERIMENT_1, MATRIX_NO, SINGULAR_NO, own_sentences
 
 claim = Claims("npi-licensing", globals())
-sentences = own_sentences(items)
-scores = {name: asrlib.score_sentences(model, sentences, device=device) for name, model in model_names(models).items()}
+scores = npi.results(models, items, device)
 tables = {name: by_item(run) for name, run in scores.items()}
 most, few = ({name: contrast(bits, word, MATRIX_NO) for name, bits in tables.items()} for word in ("most", "few"))
 
@@ -69,7 +66,7 @@ say(
 table(
     "Table A",
     f"One of the {items} model-written items, in the conditions of both experiments.",
-    sentences[sentences["item"] == "2"].set_index("condition")[["sentence"]],
+    own_sentences(items).query("item == '2'").set_index("condition")[["sentence"]],
     wrap=True,
 )
 

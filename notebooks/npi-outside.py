@@ -26,11 +26,11 @@ from asrlib.errors import whole_number
 from asrlib.publish import plots
 from asrlib.publish.names import model_name
 from asrlib.publish.page import figure, plain, say, table
-from asrlib.publish.prose import percent
 from studies import npi
 from studies.claims import Claims, exceeds, positive
 from studies.npi_items import BLIMP_PARADIGMS
 from studies.npi_outside import score_outside, zhang_agreement
+from studies.prose import percent
 
 claim = Claims("npi-outside", globals())
 causal, masked = model_name(causal_model), model_name(masked_model)

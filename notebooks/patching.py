@@ -25,20 +25,19 @@ seed = 2026  # chooses the stimuli on which the heads are tested
 device = "auto"  # or cpu, cuda, mps
 
 # %%
-from dataclasses import replace
 
 import pandas as pd
 
 import asrlib
 from asrlib.analysis.effects import cycle_effects_by_term
 from asrlib.analysis.intervals import ratio_interval, t_interval
-from asrlib.publish import plots, prose
+from asrlib.publish import plots
 from asrlib.publish.names import model_names
 from asrlib.publish.page import figure, plain, say, table
 from asrlib.stimuli.grammars.reading import read_grammar
-from asrlib.subjects.checkpoint import name_checkpoint
+from studies import prose
 from studies.claims import Claims
-from studies.mechanism import INDUCTION, written
+from studies.mechanism import INDUCTION, without_heads, written
 from studies.patching import TARGETS, HeadStudy, shares_moved, strongest
 
 claim = Claims("patching", globals())
@@ -152,7 +151,7 @@ say(
 # %%
 telling, last = {}, next(reversed(names))
 for name, model in names.items():
-    without = replace(name_checkpoint(model), ablated=written(chosen[name]))
+    without = without_heads(model, chosen[name])
     for design in ("abca-abcb", "abbcd-abccd-gaps"):
         intact, left = (
             cycle_effects_by_term(asrlib.run_grammar(subject, design, telling_cycles, seed, device=device))["overall"]

@@ -26,18 +26,16 @@ seed = 0  # chooses the tested stimuli
 device = "auto"  # or cpu, cuda, mps
 
 # %%
-from asrlib.publish import plots, prose
+from asrlib.publish import plots
 from asrlib.publish.page import figure, say, table
-from studies import tables
+from studies import prose, tables
 from studies.claims import Claims
-from studies.pretraining import NO_RULE, RULE, Recipe, learning_curves
+from studies.pretraining import NO_RULE, RULE, Recipe, results
 from studies.thesis_statistics import in_expected_order
 from studies.trigram_effects import consistency_effect
 
 claim = Claims("pretraining", globals())
-curves = learning_curves(
-    Recipe(steps, batch, learning_rate, layers, width, tests, cycles, seed), training_seeds, device
-)
+curves = results(Recipe(steps, batch, learning_rate, layers, width, tests, cycles, seed), training_seeds, device)
 last = dict(list(curves[curves["step"] == steps].groupby(["training", "prime_design", "training_seed"], sort=False)))
 final = {
     (training, design): [consistency_effect(last[training, design, number]) for number in range(training_seeds)]

@@ -33,19 +33,17 @@
 store = ""  # the folder whose runs are listed; empty for book/scores
 
 # %%
-from pathlib import Path
 
-from asrlib.files.paths import stores_to_read
 from asrlib.publish.page import say, table
-from studies.run_list import runs_and_machines, runs_by_chapter
+from studies.run_list import runs_and_machines, runs_by_chapter, store_named
 
-folder = Path(store) if store else stores_to_read()[0]
+folder = store_named(store)
 runs, machines = runs_and_machines(folder)
 
 # %%
 say(f"""
     The store holds {len(runs)} runs, with {runs["cycles"].sum():,.0f} cycles between them. Only the hand-wired
-    learners, the attention maps and a few worked examples are computed as the book is built.
+    learners are computed as the book is built.
 """)
 
 # %%
@@ -57,7 +55,7 @@ table("Table A", "The machines and libraries that made the runs.", machines, wra
 # the defaults.
 
 # %%
-runs_by_chapter(folder, leave_out=["explorer", "provenance"])
+runs_by_chapter(folder)
 
 # %% [markdown]
 # ## Things to try

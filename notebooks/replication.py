@@ -25,11 +25,9 @@ device = "auto"  # or cpu, cuda, mps
 # %%
 import pandas as pd
 
-import asrlib
-from asrlib.publish import prose
 from asrlib.publish.names import model_name
 from asrlib.publish.page import figure, plain, say, table
-from studies import tables, thesis_plots
+from studies import prose, tables, thesis_plots
 from studies.archive import MODELS
 from studies.archive_statistics import archive_statistics
 from studies.claims import Claims, exceeds, positive
@@ -103,7 +101,7 @@ table(
 table(
     "Table C",
     "GPT-2's most likely continuation of a text under each protocol, with its probability.",
-    likeliest_next(asrlib.load_subject(MODELS["gpt2"], device), texts),
+    likeliest_next(MODELS["gpt2"], texts, device),
     wrap=True,
 )
 
@@ -131,7 +129,7 @@ say(
 # of the tri-gram and supplies the full stop.
 
 # %%
-mass = punctuation_mass(asrlib.load_subject(bert_model, device), punctuation_cycles, seed)
+mass = punctuation_mass(bert_model, punctuation_cycles, seed, device)
 bert = {protocol: surveys["bert"].runs["random/random", protocol] for protocol in ("thesis", "corrected")}
 readout = {
     SOURCES[protocol]: {

@@ -27,21 +27,21 @@ from IPython.display import display
 from asrlib.publish.page import notice, say, table
 from studies import tables, verdicts
 from studies.counterparts import setting_tabs
-from studies.survey import plan_runs, survey
+from studies.survey import plan_runs, results
 from studies.thesis import gather_effects, published_tables
 
 plan = plan_runs(settings, protocols, cycles=cycles)
-results = survey(model, plan, seed=seed, padding=padding, ranking=ranking, device=device) if model else None
-if results is None:
+survey = results(model, plan, seed=seed, padding=padding, ranking=ranking, device=device) if model else None
+if survey is None:
     notice(
         "Everything on this page is published by Thoma (2022) and was not rerun: we could not obtain XLNet's weights."
     )
 else:
-    notice(*results.notices)
-    (setting, protocol), scores = next(iter(results.runs.items()))
+    notice(*survey.notices)
+    (setting, protocol), scores = next(iter(survey.runs.items()))
     say(verdicts.of_run(model, setting, protocol, scores), verdicts.inequality_count(scores))
     caption = "The consistency effect in bits, with 95% intervals. Published values are for XLNet-large."
-    display(table("Table A", caption, tables.effect_table(gather_effects({"xlnet": results}))))
+    display(table("Table A", caption, tables.effect_table(gather_effects({"xlnet": survey}))))
 
 published = published_tables().query("model == 'xlnet'")
 consistent = published[published["prime"] == published["probe"]].groupby("setting")["rvc_median"]
@@ -66,7 +66,7 @@ say(f"""
 # published table.
 
 # %%
-setting_tabs("xlnet", results)
+setting_tabs("xlnet", survey)
 
 # %% [markdown]
 # ## Things to try

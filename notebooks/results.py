@@ -46,7 +46,7 @@ from asrlib.publish.page import figure, plain, say, table
 from studies import tables, thesis_plots, verdicts
 from studies.claims import Claims, absent, exceeds, positive
 from studies.counterparts import setting_tabs
-from studies.survey import plan_runs, survey
+from studies.survey import plan_runs, results
 from studies.thesis import NAMES, gather_effects
 from studies.thesis_statistics import cell_statistics
 
@@ -63,14 +63,14 @@ plan = plan_runs(
 )
 design = {"prime_design": prime_design, "prime_tokens": prime_tokens, "probe_tokens": probe_tokens, "repeats": repeats}
 running = {"device": device, "revision": revision, "dtype": dtype, "scheduler": scheduler or None}
-results = survey(model, plan, seed=seed, pause=pause, vocabulary=vocabulary, ranking=ranking, **design, **running)
-claim = Claims("results", globals(), *results.notices)
+survey = results(model, plan, seed=seed, pause=pause, vocabulary=vocabulary, ranking=ranking, **design, **running)
+claim = Claims("results", globals(), *survey.notices)
 
 # The verdicts rest on the first run, which is random/random under the corrected protocol if that was asked for.
-(main_setting, main_protocol), main = next(iter(results.runs.items()))
+(main_setting, main_protocol), main = next(iter(survey.runs.items()))
 breakdowns = {
     setting: effect_breakdown(scores)
-    for (setting, protocol), scores in results.runs.items()
+    for (setting, protocol), scores in survey.runs.items()
     if protocol == main_protocol
 }
 parts, name = breakdowns[main_setting], plain(model_name(model))
@@ -109,7 +109,7 @@ say(
 # its context should show a large effect.
 
 # %%
-effects = gather_effects({thesis_model: results})
+effects = gather_effects({thesis_model: survey})
 whose = f"Published values are computed from the thesis's archive for {NAMES[thesis_model]}."
 figure(
     "Figure A",
@@ -191,7 +191,7 @@ if main_setting.endswith("/random"):
 # with them only as two samples do. Means of ratios are ruled by their few largest values and may differ widely.
 
 # %%
-setting_tabs(thesis_model, results)
+setting_tabs(thesis_model, survey)
 
 # %% [markdown]
 # ## Things to try

@@ -32,25 +32,14 @@ from asrlib.publish.names import model_names
 from asrlib.publish.page import figure, plain, say, table
 from asrlib.stimuli.grammars.reading import read_grammar
 from studies.claims import Claims
-from studies.later_results import STRICTEST, by_term, without_rhythm
 from studies.learners import LEARNERS, learner
+from studies.rivals import DESIGNS, in_every_design, results
 
 claim = Claims("rivals", globals())
-designs = ["aba-abb", "aab-abb", "aab-abb-gaps", "aab-abb-no-pause", "abbc-abcc", "abca-abcb", "abbcd-abccd"]
-designs += ["abbcd-abccd-gaps", STRICTEST]
 names = model_names(models)
-runs = {
-    (name, design): asrlib.run_grammar(model, design, cycles, seed, device=device)
-    for name, model in names.items()
-    for design in designs
-}
-for name in LEARNERS:
-    runs |= {
-        (name, design): asrlib.run_grammar(learner(name), design, learner_cycles, seed, store=False)
-        for design in designs
-    }
-effect = {key: by_term(scores)["overall"] for key, scores in runs.items()}
-strict = {name: without_rhythm(scores, seed) for (name, design), scores in runs.items() if design == STRICTEST}
+of_models = results(models, cycles, seed, device)
+of_learners = in_every_design({name: learner(name) for name in LEARNERS}, learner_cycles, seed)
+effect, strict = of_models.effect | of_learners.effect, of_models.strict | of_learners.strict
 weak, strong = next(iter(names)), next(reversed(names))
 rivals = [name for name in LEARNERS if name != "sameness detector"]
 
@@ -100,9 +89,9 @@ say(
 # pause does the opposite: the rhythm stays, and nothing else marks where a string begins.
 
 # %%
-titles = {design: read_grammar(design).title for design in designs}
+titles = {design: read_grammar(design).title for design in DESIGNS}
 signatures = plots.tidy(
-    {(name, titles[design]): effect[name, design] for name in [*LEARNERS, *names] for design in designs},
+    {(name, titles[design]): effect[name, design] for name in [*LEARNERS, *names] for design in DESIGNS},
     "subject",
     "design",
 )
@@ -140,7 +129,7 @@ say(
 )
 
 # %%
-texts = pd.DataFrame({name: {titles[design]: str(effect[name, design]) for design in designs} for name in names})
+texts = pd.DataFrame({name: {titles[design]: str(effect[name, design]) for design in DESIGNS} for name in names})
 texts.loc["The same, last gap of 2 to 7 words"] = [str(strict[name]) for name in names]
 table(
     "Table A",

@@ -38,31 +38,22 @@ import re
 
 import pandas as pd
 
-import asrlib
 from asrlib.analysis.effects import OVERALL, RULE
-from asrlib.experiments.strings import EXTREME_BITS
-from asrlib.publish import plots, prose
+from asrlib.publish import plots
 from asrlib.publish.names import model_names
 from asrlib.publish.page import figure, plain, say, table
-from asrlib.subjects.checkpoint import name_checkpoint
-from asrlib.subjects.loading import load_outline
+from studies import prose
 from studies.calibration import holm
 from studies.claims import Claims
-from studies.later_results import by_term
+from studies.grammar_effects import EXTREME_SURPRISAL, by_term, extreme_cycles
+from studies.size import results, weight_count
 
 claim = Claims("size", globals())
-plan = dict.fromkeys(causal_models, ("three-patterns", causal_cycles))
-plan |= dict.fromkeys(masked_models, ("three-patterns-one-probe", masked_cycles))
 names = model_names(causal_models + masked_models)
-runs = {name: asrlib.run_grammar(model, *plan[model], seed, device=device) for name, model in names.items()}
-
-
-effects = {name: by_term(scores) for name, scores in runs.items()}
+runs, effects = results(causal_models, masked_models, causal_cycles, masked_cycles, seed, device)
 about = pd.DataFrame(
     {
-        "millions": [
-            round(load_outline(name_checkpoint(model)).model.num_parameters() / 1e6, 1) for model in names.values()
-        ],
+        "millions": [round(weight_count(model) / 1e6, 1) for model in names.values()],
         "family": [re.sub(r"(?i)^distil|-(base|medium|large|xl|[\d.]+[mb])$", "", name) for name in names],
         "kind": ["causal" if model in causal_models else "masked" for model in names.values()],
         "p": holm([effects[name][RULE].p for name in names]),
@@ -72,7 +63,7 @@ about = pd.DataFrame(
 causal, masked = (about[about["kind"] == kind] for kind in ("causal", "masked"))
 ends = {family: (rows.index[0], rows.index[-1]) for family, rows in about.groupby("family") if len(rows) > 1}
 growth = {family: by_term(runs[largest], runs[smallest])[RULE] for family, (smallest, largest) in ends.items()}
-extreme = {name: set(scores.loc[scores["log2_p_primed"] < EXTREME_BITS, "cycle"]) for name, scores in runs.items()}
+extreme = {name: extreme_cycles(scores) for name, scores in runs.items()}
 established = [name for name in about.index if about.at[name, "p"] < 0.05 and effects[name][RULE].mean > 0]
 
 # %%
@@ -123,7 +114,7 @@ table(
     "Table A",
     f"The effects in bits, with 95% intervals over {causal_cycles} cycles for a causal model and {masked_cycles} for a "
     f"masked one. The p value is that of AAB against ABB. In an extreme cycle, some word has a surprisal above "
-    f"{-EXTREME_BITS} bits.",
+    f"{EXTREME_SURPRISAL} bits.",
     pd.DataFrame.from_dict(rows, orient="index"),
 )
 

@@ -21,13 +21,13 @@ device = "auto"  # or cpu, cuda, mps
 import asrlib
 from asrlib.publish.names import model_name
 from asrlib.publish.page import plain, say, table
-from asrlib.subjects.checkpoint import DTYPES
 from studies import tables
 from studies.benchmarks import benchmark_rows, benchmark_table
 
 speed = benchmark_rows("priming").xs("corrected", level="protocol")
 gpt2, bert = speed.loc["GPT-2"], speed.loc["BERT-base"]
-runs = {dtype: asrlib.run_priming(model, cycles=cycles, seed=seed, dtype=dtype, device=device) for dtype in DTYPES}
+dtypes = ["float32", "bfloat16", "float16"]
+runs = {dtype: asrlib.run_priming(model, cycles=cycles, seed=seed, dtype=dtype, device=device) for dtype in dtypes}
 errors = tables.dtype_table(runs)
 mean_error = errors.data["a probe's log2_ratio, mean"]
 

@@ -36,8 +36,9 @@ import pandas as pd
 
 from asrlib.analysis.effects import OVERALL
 from asrlib.analysis.intervals import t_interval
-from asrlib.publish import plots, prose
+from asrlib.publish import plots
 from asrlib.publish.page import code, figure, say, table
+from studies import prose
 from studies.claims import Claims, absent, positive
 from studies.transfer import (
     FAMILIAR,
@@ -48,25 +49,19 @@ from studies.transfer import (
     SAMENESS_FIRST,
     TAUGHT_DETECTOR,
     TEXT_ALONE,
-    Recipe,
-    Transfer,
-    at_end_of,
+    results,
 )
 
 claim = Claims("transfer", globals())
-recipe = Recipe(
-    sameness_steps, batch, learning_rate, layers, width, tests, cycles, seed, text_steps, tokens, lstm_learning_rate
-)
-curves = Transfer(recipe, corpus, corpus_config, device).curves(training_seeds)
-taught, finished = at_end_of(curves, "sameness")[OVERALL], at_end_of(curves, "text")
+training = {"batch": batch, "learning_rate": learning_rate, "lstm_learning_rate": lstm_learning_rate}
+network = {"layers": layers, "width": width, "tokens": tokens, "training_seeds": training_seeds}
+testing = {"tests": tests, "cycles": cycles, "seed": seed, "device": device}
+found = results(corpus, corpus_config, sameness_steps, text_steps, **training, **network, **testing)
+curves, extra_loss = found.curves, found.extra_loss
+taught, finished = found.at_end_of("sameness")[OVERALL], found.at_end_of("text")
 on_text = curves[curves["phase"] == "text"]
 loss = on_text.pivot_table("held_out", "read", ["arm", "training_seed"], sort=False)
 arms = [TEXT_ALONE, SAMENESS_FIRST, MIXED_FIRST, INNATE]
-
-
-def extra_loss(arm, baseline=TEXT_ALONE):
-    """At the end of the text, seed by seed."""
-    return t_interval((loss[arm] - loss[baseline]).iloc[-1])
 
 
 def over_seeds(rows, *keys):

@@ -29,18 +29,16 @@ from itertools import pairwise
 
 import asrlib
 from asrlib.analysis.effects import OVERALL, RULE, effect_breakdown
-from asrlib.publish import plots, prose
+from asrlib.publish import plots
 from asrlib.publish.names import model_name
 from asrlib.publish.page import figure, plain, say, table
-from asrlib.stimuli.trigrams.design import PRIME_DESIGNS
-from asrlib.stimuli.trigrams.patterns import PATTERNS
-from studies import tables, verdicts
+from studies import prose, tables, verdicts
 from studies.claims import Claims, absent, exceeds, positive
-from studies.trigram_effects import choice_accuracy, effect_difference, neutral_gains
+from studies.trigram_effects import choice_accuracy, effect_difference, headline_parts, neutral_gains
+from studies.variety import results
 
 claim = Claims("variety", globals())
-run = partial(asrlib.run_priming, cycles=side_cycles, seed=seed, device=device)
-designs = {design: run(model, cycles=cycles, prime_design=design) for design in PRIME_DESIGNS}
+designs, second = results(model, cycles, second_model, side_cycles, seed, device)
 effects = {design: effect_breakdown(scores) for design, scores in designs.items()}
 name, second_name = plain(model_name(model)), plain(model_name(second_model))
 
@@ -76,6 +74,7 @@ table(
 # ## How many primes does it take?
 
 # %%
+run = partial(asrlib.run_priming, cycles=side_cycles, seed=seed, device=device)
 by_count = {
     (count, part, "by pair of patterns" if "against" in part else "by token position"): effect
     for count in prime_counts
@@ -111,6 +110,7 @@ say(
 # or hinder the others. ABC primes, which repeat nothing, give a point of rest to measure from.
 
 # %%
+patterns = ["AAB", "ABA", "ABB"]
 gains = {
     (design, *cell): gain
     for design in ("thesis", "varied")
@@ -126,8 +126,8 @@ table(
 # %%
 say(
     claim(
-        all(positive(gains["varied", prime, probe]) for prime in PATTERNS for probe in PATTERNS)
-        and all(gains["varied", prime, "ABC"].verdict == "negative" for prime in PATTERNS),
+        all(positive(gains["varied", prime, probe]) for prime in patterns for probe in patterns)
+        and all(gains["varied", prime, "ABC"].verdict == "negative" for prime in patterns),
         """Varied primes do not hinder the other patterns. Any primes with a repetition make every probe with a
         repetition more probable, and ABC less so. The model notices sameness as such, and the pattern comes on top of
         that.""",
@@ -153,7 +153,7 @@ changed = {
 figure(
     "Figure B",
     "The effect with other tokens and another pause, with 95% intervals.",
-    plots.forest(plots.headline_parts(changed, "stimuli", "primes"), "stimuli", group="primes", panel="part"),
+    plots.forest(headline_parts(changed, "stimuli", "primes"), "stimuli", group="primes", panel="part"),
 )
 
 # %%
@@ -171,7 +171,6 @@ say(
 # ## A second model
 
 # %%
-second = {design: run(second_model, prime_design=design) for design in ("thesis", "varied")}
 varied, gain = effect_breakdown(second["varied"])[OVERALL], effect_difference(second["varied"], second["thesis"])
 say(
     claim(

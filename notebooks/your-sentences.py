@@ -23,6 +23,8 @@ file = ""  # CSV, TSV, xlsx or a SyntaxGym suite; empty for book/example-items.c
 model = "openai-community/gpt2"  # a hub name or a folder
 models = []  # several, in place of model
 factors = []  # the columns of a factorial design; empty to compare the conditions in pairs
+levels = {}  # the order of a factor's levels, such as {"lure": ["singular", "plural"]}; empty for that of the file
+item = ["item"]  # the columns that name an item together, such as an experiment and a number
 baseline = ""  # the condition that every other is compared with; empty for all pairs, or with many, the first
 region = ""  # the one region to show; empty for all, and for a suite's whole sentences too
 bos = True  # whether a causal model gets its start token
@@ -37,6 +39,9 @@ region_columns = []  # that make up the sentence
 sheet = ""  # of a workbook
 keep_spacing = False  # whether doubled and invisible spaces are scored as they stand
 skip_bad_rows = False  # whether faulty rows are left out, and not refused
+replace = {}  # what is read in place of a mark, such as {"%2C": ","}
+skip = {}  # rows that are not scored, such as {"type": "practice"}
+as_typed = False  # whether marks and unused columns are meant as they stand
 figure_file = ""  # an .svg, .pdf or .png file for Figure A
 device = "auto"  # or cpu, cuda, mps
 
@@ -45,17 +50,18 @@ from IPython.display import display
 
 import asrlib
 from asrlib.analysis.factorial import cell_means
-from asrlib.analysis.predictions import items_passed
-from asrlib.publish import plots, prose, tidy_tables
+from asrlib.publish import plots
 from asrlib.publish.drawing import save_figure
 from asrlib.publish.names import model_names, with_short_names
 from asrlib.publish.page import code, figure, notice, say, table, warnings_as_notices
-from studies import own_items
+from studies import own_items, prose, tidy_tables
 
 if factors and baseline:
     raise asrlib.UserError(
         "A baseline is for conditions in pairs. With factors, each one's first level is its baseline."
     )
+if levels and not factors and file:
+    raise asrlib.UserError("Levels are those of factors. For conditions in pairs, name a baseline.")
 if not file:
     region_columns = region_columns or own_items.EXAMPLE_REGIONS
     factors = factors or ([] if baseline else own_items.EXAMPLE_FACTORS)
@@ -76,10 +82,13 @@ with warnings_as_notices():
         sheet=sheet,
         keep_spacing=keep_spacing,
         skip_bad_rows=skip_bad_rows,
+        replace=replace,
+        skip=skip,
+        as_typed=as_typed,
         show_targets=True,
         device=device,
     )
-scores = own_items.with_conditions(with_short_names(scores), factors)
+scores = own_items.with_conditions(with_short_names(scores), factors, item)
 shown = own_items.of_region(scores, region)
 by_region = "region" in shown and shown["region"].nunique() > 1
 has_conditions = "condition" in shown and shown["surprisal_bits"].notna().any()
@@ -94,11 +103,7 @@ say(
     model-written items about agreement attraction. A verb either agrees with its singular subject or does not, and the
     noun just before it is either singular or a plural *lure*. If the lure makes a wrong verb less surprising, the
     interaction of the two factors at the verb is negative.""",
-    *(
-        f"{code(name)}: {items_passed(rows)}"
-        for name, rows in scores.groupby("model")
-        if file.lower().endswith(".json")
-    ),
+    *(own_items.predictions_met(scores) if file.lower().endswith(".json") else []),
     "\n".join(f"- {count:,} of the rows: {note}." for note, count in scores["surprisal_note"].value_counts().items()),
 )
 
@@ -118,7 +123,7 @@ if has_items and by_region:
     chart = plots.profile(plots.as_means(means), "region", axis="surprisal (bits)", group="condition", panel=by_model)
     caption = "Mean surprisal region by region, with 95% intervals over items."
 elif has_conditions:
-    parts = ["model"] * bool(by_model) + ["region"] * by_region
+    parts = [name for name, several in {"model": by_model, "region": by_region}.items() if several]
     labelled = shown.assign(part=shown[parts].agg(", ".join, axis=1)) if parts else shown
     chart = plots.boxes(labelled[labelled["condition"] != ""], panel="part" if parts else "")
     caption = "Surprisal by condition: the median, the quartiles and the middle 90% of the rows."
@@ -142,10 +147,13 @@ if has_items:
 # %%
 if has_items:
     with warnings_as_notices():
-        effects = asrlib.contrasts(shown, factors) if factors else own_items.pairs_of_conditions(shown, baseline)
-    levels = {name: [code(str(level)) for level in shown[name.lower()].unique() if level] for name in factors}
-    say(" ".join(f"{code(name)} sets {prose.listed(each[1:])} against {each[0]}." for name, each in levels.items()))
-    chart = plots.terms(effects, axis="difference (bits)", panel="region" if by_region else "")
+        if factors:
+            effects = asrlib.contrasts(shown, factors, levels=levels)
+        else:
+            effects = own_items.pairs_of_conditions(shown, baseline)
+    order = {name: list(map(code, own_items.levels_of(shown, name, levels))) for name in factors}
+    say(" ".join(f"{code(name)} sets {prose.listed(each[1:])} against {each[0]}." for name, each in order.items()))
+    chart = plots.terms(effects, panel="region" if by_region else "")
     caption = "Differences in bits, with 95% intervals over n items. They are not corrected for multiple comparisons."
     display(
         figure("Figure B", "Differences in surprisal, item by item, with 95% intervals.", chart),

@@ -1,4 +1,4 @@
-"""What a notebook puts on its page: findings, notices, figures, tables and tabs.
+"""What a notebook puts on its page: findings, notices, figures and tables.
 
 All of it is Markdown or HTML output, so that it reads the same in the book and in JupyterLab.
 """
@@ -8,7 +8,7 @@ import json
 import logging
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
 from logging.handlers import BufferingHandler
@@ -62,10 +62,9 @@ def warnings_as_notices() -> Iterator[None]:
     finally:
         log.removeHandler(collector)
         texts = list(dict.fromkeys(record.getMessage() for record in collector.buffer))
-        notice(
-            *texts[:_NOTICES_SHOWN],
-            f"There are {len(texts) - _NOTICES_SHOWN:,} more warnings." * (len(texts) > _NOTICES_SHOWN),
-        )
+        notice(*texts[:_NOTICES_SHOWN])
+        if more := texts[_NOTICES_SHOWN:]:
+            notice(f"There are {len(more):,} more warnings.")
 
 
 def notice_html(text: str) -> str:
@@ -99,7 +98,7 @@ def embedded_json(data: object) -> str:
 
 
 def table(label: str, caption: str, content: pd.DataFrame | Styler, *, wrap: bool = False) -> HTML:
-    """A captioned table. `wrap` is for cells that hold running text."""
+    """A captioned table. `wrap` is for cells that hold running text. Rows that pandas numbered show no number."""
     styled = (
         content
         if isinstance(content, Styler)
@@ -107,21 +106,12 @@ def table(label: str, caption: str, content: pd.DataFrame | Styler, *, wrap: boo
     )
     for axis in (0, 1):
         styled = styled.format_index(escape="html", axis=axis).format_index_names(escape="html", axis=axis)
+    if styled.index.name is None and styled.index.dtype == int and sorted(styled.index) == [*range(len(styled.index))]:
+        styled = styled.hide()
+    frame = "asr-scroll asr-text" if wrap else "asr-scroll"
     return HTML(
-        f"{_FIGURE}{_caption(label, caption)}"
-        f'<div class="asr-scroll{" asr-text" * wrap}">{_one_header_row(styled.to_html())}</div></figure>'
+        f'{_FIGURE}{_caption(label, caption)}<div class="{frame}">{_one_header_row(styled.to_html())}</div></figure>'
     )
-
-
-def tabs(name: str, panels: Mapping[str, Sequence[HTML]]) -> HTML:
-    """Panels under their titles, in the markup of sphinx-design. `name` must be unique on the page."""
-    parts = (
-        f'<input type="radio" name="{name}" id="{name}-{number}"{" checked" * (number == 0)}>'
-        f'<label class="sd-tab-label" for="{name}-{number}">{escape(title)}</label>'
-        f'<div class="sd-tab-content">{"".join(block.data for block in blocks)}</div>'
-        for number, (title, blocks) in enumerate(panels.items())
-    )
-    return HTML(f'<div class="sd-tab-set">{"".join(parts)}</div>')
 
 
 def _one_header_row(html: str) -> str:

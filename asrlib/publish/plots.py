@@ -6,7 +6,6 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from asrlib.analysis.effects import OVERALL, RULE
 from asrlib.analysis.intervals import Interval
 from asrlib.publish.theme import BLUE, COLORS, EFFECT_AXIS, LANES, ORANGE, SHAPES, interval_layers, with_ends, zero_line
 
@@ -17,14 +16,6 @@ def tidy(intervals: Mapping[Any, Interval], *names: str) -> pd.DataFrame:
     """A row an interval, with a column for each part of its key."""
     keys = [key if isinstance(key, tuple) else (key,) for key in intervals]
     return pd.DataFrame(keys, columns=names).join(pd.DataFrame(list(intervals.values())))
-
-
-def headline_parts(effects: Mapping[Any, Mapping[str, Interval]], *names: str) -> pd.DataFrame:
-    """A row a run and `part`: its overall effect, and its contrast of AAB against ABB."""
-    parts = (
-        tidy({key: run[part] for key, run in effects.items()}, *names).assign(part=part) for part in (OVERALL, RULE)
-    )
-    return pd.concat(parts, ignore_index=True)
 
 
 def forest(
@@ -39,29 +30,37 @@ def forest(
     step: int = 0,
 ) -> alt.TopLevelMixin:
     """Each `mean` with its interval. Without `zero`, each panel has a scale of its own. `step` is a row's height."""
-    channels: list[object] = [
-        alt.Y(f"{row}:N", sort=_order(data, row), title=None, axis=LANES if group else alt.Axis())
-    ]
+    labels, height = LANES.copy() if group else alt.Axis(), 14 if group else 22
+    if data[row].astype(str).str.contains("\n").any():  # labels of two lines
+        labels.labelExpr, labels.labelOffset = r"split(datum.label, '\n')", -7
+        height = max(height, 36 // data[group].nunique() if group else 36)
+    channels: list[object] = [alt.Y(f"{row}:N", sort=_order(data, row), title=None, axis=labels)]
     color, shape = _styles(data, group)
     if group:
         channels.append(alt.YOffset(f"{group}:N", scale=alt.Scale(domain=_order(data, group))))
     details = [name for name in (row, group, panel) if name]
     layers = interval_layers(axis, [*channels, color], shape, details, zero=zero, tick_count=2 if columns > 3 else 5)
-    marks = alt.layer(*[zero_line()] * zero, *layers, data=with_ends(data))
-    chart = _panels(
-        marks.properties(height=alt.Step(step or (14 if group else 22))), data, panel, 180 if columns else 60, columns
-    )
+    marks = alt.layer(*([zero_line(), *layers] if zero else layers), data=with_ends(data))
+    chart = _panels(marks.properties(height=alt.Step(step or height)), data, panel, 180 if columns else 60, columns)
     return chart if zero or not panel else chart.resolve_scale(x="independent")
 
 
-def terms(table: pd.DataFrame, *, axis: str = EFFECT_AXIS, panel: str = "") -> alt.TopLevelMixin:
-    """A table from `effects` or `contrasts`, with a colour for each model where it has that column."""
-    return forest(as_means(table), "term", axis=axis, group="model" if "model" in table else "", panel=panel)
+def terms(table: pd.DataFrame, *, axis: str = "", panel: str = "") -> alt.TopLevelMixin:
+    """A table from `effects`, `choices` or `contrasts`, with a colour for each model where it has that column."""
+    data, row = as_means(table), "term"
+    if "direction" in table:
+        data, row = data.assign(contrast=data["term"] + "\n" + data["direction"]), "contrast"
+    elif "prime" in table:
+        data, row = data.assign(contrast=data["term"] + "\nafter " + data["prime"]), "contrast"
+    measure = "share of choices" if "share" in table else EFFECT_AXIS if row == "term" else "difference (bits)"
+    group = "model" if "model" in table else ""
+    return forest(data, row, axis=axis or measure, group=group, panel=panel, zero="share" not in table)
 
 
 def as_means(table: pd.DataFrame) -> pd.DataFrame:
-    """A table from `effects` or `contrasts`, with the columns that these charts read."""
-    return table.rename(columns={"bits": "mean"}).assign(margin=table["high"] - table["bits"])
+    """A table from `effects`, `choices`, `contrasts` or `cell_means`, with the columns that these charts read."""
+    means = table.rename(columns={"bits": "mean", "share": "mean"})
+    return means.assign(margin=means["high"] - means["mean"])
 
 
 def profile(data: pd.DataFrame, x: str, *, axis: str, group: str, panel: str = "") -> alt.TopLevelMixin:

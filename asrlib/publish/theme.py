@@ -1,6 +1,6 @@
 """How every chart looks: one colour-blind-safe palette (Okabe and Ito's), and one way to draw an interval."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import altair as alt
 import pandas as pd
@@ -50,7 +50,3 @@ def zero_line() -> alt.Chart:
 
 def with_ends(data: pd.DataFrame) -> pd.DataFrame:
     return data.assign(low=data["mean"] - data["margin"], high=data["mean"] + data["margin"]).round(4)
-
-
-def selector(label: str, options: list[str], binding: Callable[..., object]) -> alt.Parameter:
-    return alt.param(name="chosen", value=options[0], bind=binding(options=options, name=label))

@@ -53,15 +53,17 @@ def archive_statistics(*, recompute: bool = False, device: str = "auto") -> Arch
 def _compute(device: str) -> ArchiveStatistics:
     from asrlib.subjects.loading import load_subject
 
-    summaries, kinds, replays = summarize_archive(), [], []
+    (cells, effects, variety), kinds, replays = summarize_archive(), [], []
     for model in THESIS_RANKINGS:
         subject = load_subject(archive.MODELS[model], device)
         kinds.append(seen_kinds(subject, model))
         replays += [replay(subject, model, setting) for setting in tqdm(SETTINGS, f"Replaying {model}", unit="setting")]
-    return ArchiveStatistics(*summaries, pd.concat(kinds, ignore_index=True), pd.concat(replays, ignore_index=True))
+    return ArchiveStatistics(
+        cells, effects, variety, *(pd.concat(each, ignore_index=True) for each in (kinds, replays))
+    )
 
 
-def summarize_archive() -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+def summarize_archive() -> tuple[pd.DataFrame, ...]:
     """The tables `cells`, `effects` and `variety`."""
     cells, effects, variety = [], [], []
     held = [(model, setting) for model in archive.MODELS for setting in SETTINGS]
@@ -77,7 +79,7 @@ def summarize_archive() -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
             "distinct_probes": len({str(cycle.probes) for cycle in cycles}),
         }
         variety.append(where | draws | repetition(scores))
-    return pd.DataFrame(cells), pd.DataFrame(effects), pd.DataFrame(variety)
+    return tuple(pd.DataFrame(rows).rename(columns={"n": "cycles"}) for rows in (cells, effects, variety))
 
 
 def seen_kinds(subject: Subject, model: str) -> pd.DataFrame:

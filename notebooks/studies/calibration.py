@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import optimize, stats
 
 from asrlib.analysis.intervals import t_margin
 from asrlib.stimuli.trigrams.patterns import PATTERNS
@@ -34,6 +33,7 @@ def coverage(per_cycle: np.ndarray, counts: Sequence[int], simulations: int, see
 
 def cycles_needed(effect: float, deviation: float, power: float = 0.8) -> int:
     """The fewest cycles whose 95% interval excludes zero with this probability, for cycles of this spread."""
+    from scipy import optimize, stats  # slow to import, and only one chapter needs them
 
     def shortfall(cycles: float) -> float:
         threshold = stats.t.ppf(0.975, cycles - 1)

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from asrlib.analysis.intervals import Interval, ratio_interval, t_interval
 from asrlib.errors import check_choice
@@ -41,8 +41,9 @@ def share_of_effect(items: pd.DataFrame, part: str, whole: str, baseline: str) -
 
 def kruskal_wallis(items: pd.DataFrame, conditions: Sequence[str]) -> tuple[float, float]:
     """H and its p value."""
-    result = stats.kruskal(*(items[name].dropna() for name in conditions))
-    return float(result.statistic), float(result.pvalue)
+    groups, spread = _ranked(items, conditions)
+    h = (groups["size"] * (groups["mean"] - (groups["size"].sum() + 1) / 2) ** 2).sum() / spread
+    return float(h), float(special.chdtrc(len(conditions) - 1, h))
 
 
 def dunn(items: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
@@ -50,15 +51,19 @@ def dunn(items: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
 
     It treats the conditions as independent samples, and so ignores that they share their items.
     """
-    ranks = items[list(conditions)].melt(var_name="condition", value_name="bits").dropna()
-    ranks["rank"] = ranks["bits"].rank()
-    groups = ranks.groupby("condition")["rank"].agg(["mean", "size"])
+    groups, spread = _ranked(items, conditions)
     pairs = list(combinations(conditions, 2))
-    spread = ranks["rank"].var()  # N(N + 1) / 12, less what ties take from it
     z = [
         (groups.at[second, "mean"] - groups.at[first, "mean"])
         / math.sqrt(spread * (1 / groups.at[first, "size"] + 1 / groups.at[second, "size"]))
         for first, second in pairs
     ]
-    p = np.minimum(1, 2 * stats.norm.sf(np.abs(z)) * len(pairs))
+    p = np.minimum(1, 2 * special.ndtr(-np.abs(z)) * len(pairs))
     return pd.DataFrame({"z": z, "p": p}, index=pd.MultiIndex.from_tuples(pairs, names=["first", "second"]))
+
+
+def _ranked(items: pd.DataFrame, conditions: Sequence[str]) -> tuple[pd.DataFrame, float]:
+    """Each condition's `mean` rank and `size`, and the ranks' variance: N(N + 1) / 12, less what ties take from it."""
+    values = items[list(conditions)].melt(var_name="condition", value_name="bits").dropna()
+    ranks = values["bits"].rank()
+    return ranks.groupby(values["condition"]).agg(["mean", "size"]), ranks.var()

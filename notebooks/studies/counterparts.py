@@ -1,5 +1,8 @@
 """The counterparts of the thesis's Figures 5.2 to 5.19 and Tables 5.1 to 5.18: a tab a setting."""
 
+from collections.abc import Mapping, Sequence
+from html import escape
+
 import pandas as pd
 from IPython.display import HTML
 
@@ -25,7 +28,7 @@ def setting_tabs(thesis_model: str, survey: Survey | None) -> HTML:
         )
         table = page.table(f"Table 5.{number}", caption, tables.rvc_table(rows))
         panels[setting] = [_figure(f"Figure 5.{number + 1}", setting, whose, rows), table]
-    return page.tabs("settings", panels)
+    return _tabs("settings", panels)
 
 
 def _figure(label: str, setting: str, whose: str, cells: pd.DataFrame) -> HTML:
@@ -43,3 +46,14 @@ def _figure(label: str, setting: str, whose: str, cells: pd.DataFrame) -> HTML:
     elif measured.loc[measured["source"] == PUBLISHED, "margin"].isna().all():
         caption += " The published cycles repeat one draw, so they have no interval."
     return page.figure(label, caption, thesis_plots.cells_by_prime(measured))
+
+
+def _tabs(name: str, panels: Mapping[str, Sequence[HTML]]) -> HTML:
+    """Panels under their titles, in the markup of sphinx-design. `name` must be unique on the page."""
+    parts = (
+        f'<input type="radio" name="{name}" id="{name}-{number}"{"" if number else " checked"}>'
+        f'<label class="sd-tab-label" for="{name}-{number}">{escape(title)}</label>'
+        f'<div class="sd-tab-content">{"".join(block.data for block in blocks)}</div>'
+        for number, (title, blocks) in enumerate(panels.items())
+    )
+    return HTML(f'<div class="sd-tab-set">{"".join(parts)}</div>')

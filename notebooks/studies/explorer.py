@@ -1,7 +1,8 @@
 """The explorer page: every run of a named design, as data for `static/explorer.js`."""
 
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +15,19 @@ from asrlib.analysis.normalization import LOG_PROBABILITIES, normalize
 from asrlib.errors import UserError, whole_number
 from asrlib.experiments.priming import MAX_CYCLES
 from asrlib.experiments.priming_run import PrimingRun
+from asrlib.files.fingerprints import fingerprint
 from asrlib.publish.names import model_name
 from asrlib.publish.page import embedded_json
 from asrlib.stimuli.trigrams.design import PRIME_DESIGNS, SETTINGS, Design
 from asrlib.stimuli.trigrams.patterns import TOKEN_COLUMNS
 from asrlib.store.finding import stored_runs
-from asrlib.subjects.checkpoint import PROTOCOLS
-from studies.readout import token_speller
+from asrlib.subjects.checkpoint import PROTOCOLS, Checkpoint
+from studies.model_tables import kept_for
 
 
 def explorer(store: Path, cycle: int) -> HTML:
     cycle = whole_number("cycle", cycle, 0, MAX_CYCLES - 1)
-    speller = cache(token_speller)
+    shown: dict[Checkpoint, dict[tuple[str, ...], pd.DataFrame]] = defaultdict(dict)
     entries: dict[tuple[str, ...], dict[str, Any]] = {}
     for stored in stored_runs(store, PrimingRun.experiment):
         run = PrimingRun.from_manifest(stored.manifest())
@@ -42,9 +44,13 @@ def explorer(store: Path, cycle: int) -> HTML:
             keys = (model_name(checkpoint.model), run.design.setting, run.protocol, primes, version)
             if keys in entries:  # one name for other weights, or with another padding
                 keys = (*keys[:-1], f"{version} ({stored.folder.name})")
-            shown = scores[scores["cycle"] == cycle]
-            tokens = None if run.ranking or shown.empty else _tokens(shown, speller(checkpoint))
-            entries[keys] = {"keys": keys, "tokens": tokens} | _summary(scores)
+            entries[keys] = {"keys": keys, "tokens": None} | _summary(scores)
+            if not run.ranking and len(rows := scores[scores["cycle"] == cycle]):
+                shown[checkpoint][keys] = rows
+    for checkpoint, cycles in shown.items():
+        spell = _speller(checkpoint, pd.concat(cycles.values()))
+        for keys, rows in cycles.items():
+            entries[keys]["tokens"] = _tokens(rows, spell)
     if not entries:
         raise UserError(f"There is no priming run of a pretrained model in {store}.")
     runs = [entries[keys] for keys in sorted(entries, key=_menu_order)]
@@ -75,6 +81,21 @@ def _summary(scores: pd.DataFrame) -> dict[str, Any]:
         "effects": {part: f"{effects[part]} bits ({effects[part].verdict})" for part in (OVERALL, RULE)},
         "cells": cells.to_dict("index"),
     }
+
+
+def _speller(checkpoint: Checkpoint, scores: pd.DataFrame) -> Callable[[Iterable[int]], list[str]]:
+    """Gives any tokens of these primes and probes as text, with their spaces made visible."""
+    primes = map(int, " ".join(scores["primes"].unique()).split())
+    ids = sorted({*primes, *scores[TOKEN_COLUMNS].to_numpy(int).ravel().tolist()})
+
+    def decode() -> pd.DataFrame:
+        from asrlib.subjects.loading import load_tokenizer
+
+        tokenizer = load_tokenizer(checkpoint)
+        return pd.DataFrame({"id": ids, "text": [tokenizer.decode([index]) for index in ids]})
+
+    texts = dict(kept_for(checkpoint, "tokens", decode, ids={"fingerprint": fingerprint(ids)}).to_numpy().tolist())
+    return lambda tokens: [re.sub(r"\s", "␣", texts[index]) for index in tokens]
 
 
 def _tokens(cycle: pd.DataFrame, spell: Callable[[Iterable[int]], list[str]]) -> dict[str, Any]:

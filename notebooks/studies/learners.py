@@ -4,116 +4,98 @@ All learn in one way. They count what has followed each situation so far, and ex
 differ only in what they take a situation to be.
 """
 
+from abc import abstractmethod
 from typing import ClassVar
 
-import torch
-from transformers import PretrainedConfig, PreTrainedModel
-from transformers.modeling_outputs import CausalLMOutput
+import numpy as np
 
-from asrlib.subjects.causal import CausalSubject
-from asrlib.subjects.checkpoint import Checkpoint
-from studies.syllables import FIRST_SYLLABLE, PAUSE, START, TOKENS, syllable_tokenizer
+from studies.syllables import FIRST_SYLLABLE, PAUSE, START
+from studies.wired import SALIENCE, Wired, recent, since
 
 _DOUBT = 4.0  # as if so many new words had followed every situation already
 _UNHEEDED = -1  # a situation from which nothing is learnt
 
 
-class _Learner(PreTrainedModel):
+class Learner(Wired):
     reach: ClassVar[int] = 1  # how many words back it notices a copy
     counts_pauses: ClassVar[bool] = False
 
-    def __init__(self) -> None:
-        super().__init__(PretrainedConfig(vocab_size=len(TOKENS)))
-        # Some words are noticed more than others, so that cycles differ as they do for a real subject.
-        self.salience = torch.nn.Parameter(torch.linspace(0.5, 1, len(TOKENS)), requires_grad=False)
-
-    def situation(self, ids: torch.Tensor, copied: torch.Tensor) -> torch.Tensor:
+    @abstractmethod
+    def situation(self, ids: np.ndarray, copied: np.ndarray) -> np.ndarray:
         """[rows, width] ids, and whether each is a copy → a number for the situation after each."""
-        raise NotImplementedError
 
-    def in_reach(self, ids: torch.Tensor) -> torch.Tensor:
+    def in_reach(self, ids: np.ndarray) -> np.ndarray:
         """[rows, width, reach]: the present token and those before it, which the next one might copy."""
-        return torch.nn.functional.pad(ids, (self.reach - 1, 0), value=START).unfold(1, self.reach, 1).flip(-1)
+        return recent(ids, self.reach)
 
-    def forward(self, input_ids: torch.Tensor, **_: object) -> CausalLMOutput:
-        options, following = self.in_reach(input_ids), input_ids.roll(-1, 1)[..., None]
-        taken = (options == following) & (following >= FIRST_SYLLABLE)  # [rows, width, reach]
+    def bets(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        options, followed = self.in_reach(ids), ids[:, 1:, None]
+        taken = (options[:, :-1] == followed) & (followed >= FIRST_SYLLABLE)  # [rows, width - 1, reach]
         taken &= taken.cumsum(-1) == 1  # the nearest
-        taken[:, -1] = False  # nothing follows yet
-        situation = self.situation(input_ids, taken.any(-1).roll(1, 1))
+        situations = self.situation(ids, np.pad(taken.any(-1), [(0, 0), (1, 0)]))
+        tokens, now = options[:, -1], situations[:, -1:]
         if self.counts_pauses:
-            options = torch.cat([options, torch.full_like(following, PAUSE)], -1)
-            taken = torch.cat([taken, following == PAUSE], -1)
-        # [rows, now, then]: whether the present situation held at that earlier place
-        met = ((situation[:, :, None] == situation[:, None, :]) & (situation != _UNHEEDED)[..., None]).tril(-1).float()
-        rates = met @ (taken * self.salience[following]) / (_DOUBT + met.sum(-1, keepdim=True))
-        rest = (1 - rates.sum(-1, keepdim=True)).expand(-1, -1, len(TOKENS)) / len(TOKENS)
-        return CausalLMOutput(logits=rest.scatter_add(-1, options, rates).log())
+            tokens = np.pad(tokens, [(0, 0), (0, 1)], constant_values=PAUSE)
+            taken = np.concatenate([taken, followed == PAUSE], -1)
+        met = ((situations[:, :-1] == now) & (now != _UNHEEDED))[..., None]  # where the present situation held before
+        return tokens, (met * SALIENCE[followed] * taken).sum(1) / (_DOUBT + met.sum(1))
 
 
-def _since(happened: torch.Tensor) -> torch.Tensor:
-    """[rows, width]: how many tokens ago it last happened, or the input began."""
-    columns = torch.arange(happened.shape[1])
-    return columns - (columns * happened).cummax(1).values
-
-
-class Copier(_Learner):
+class Copier(Learner):
     """Knows one situation, and so learns only how often the last or the second-last word is copied."""
 
     reach = 2
 
-    def situation(self, ids: torch.Tensor, copied: torch.Tensor) -> torch.Tensor:
-        return torch.zeros_like(ids)
+    def situation(self, ids: np.ndarray, copied: np.ndarray) -> np.ndarray:
+        return np.zeros_like(ids)
 
 
-class Counter(_Learner):
+class Counter(Learner):
     """Learns whether a copy, a new word or the pause follows a doubled word, and an undoubled one."""
 
     counts_pauses = True
 
-    def situation(self, ids: torch.Tensor, copied: torch.Tensor) -> torch.Tensor:
-        return copied.long()
+    def situation(self, ids: np.ndarray, copied: np.ndarray) -> np.ndarray:
+        return copied.astype(int)
 
 
-class PauseDoubler(_Learner):
+class PauseDoubler(Learner):
     """Learns only whether the word after a pause is doubled."""
 
-    def situation(self, ids: torch.Tensor, copied: torch.Tensor) -> torch.Tensor:
-        return torch.where(_since(ids == PAUSE) == 1, 0, _UNHEEDED)
+    def situation(self, ids: np.ndarray, copied: np.ndarray) -> np.ndarray:
+        return np.where(since(ids == PAUSE) == 1, 0, _UNHEEDED)
 
 
-class Metronome(_Learner):
+class Metronome(Learner):
     """Takes the distance between the first two copies for the beat, and expects a copy on that beat ever after."""
 
     reach = 4
 
-    def situation(self, ids: torch.Tensor, copied: torch.Tensor) -> torch.Tensor:
+    def situation(self, ids: np.ndarray, copied: np.ndarray) -> np.ndarray:
         copies = copied.cumsum(1)
-        period = (copies == 1).sum(1, keepdim=True).clamp(min=1)
-        columns = torch.arange(ids.shape[1])
-        return torch.where(copies >= 2, columns % period, _UNHEEDED)
+        period = (copies == 1).sum(1, keepdims=True).clip(min=1)
+        return np.where(copies >= 2, np.arange(ids.shape[1]) % period, _UNHEEDED)
 
 
-class RhythmKeeper(_Learner):
+class RhythmKeeper(Learner):
     """Learns how many tokens after one copy the next one comes."""
 
     reach = 4
 
-    def situation(self, ids: torch.Tensor, copied: torch.Tensor) -> torch.Tensor:
-        return _since(copied)
+    def situation(self, ids: np.ndarray, copied: np.ndarray) -> np.ndarray:
+        return since(copied)
 
 
-class SamenessDetector(_Learner):
+class SamenessDetector(Learner):
     """Learns which earlier place of a string each place repeats. This is the rule."""
 
-    def in_reach(self, ids: torch.Tensor) -> torch.Tensor:
-        place = _since(ids == PAUSE)
-        back = torch.arange(max(1, int(place.max())))
-        earlier = ids[:, (torch.arange(ids.shape[1])[:, None] - back).clamp(min=0)]
-        return earlier.where(back < place[..., None], START)
+    def in_reach(self, ids: np.ndarray) -> np.ndarray:
+        place = since(ids == PAUSE)
+        reach = max(1, place.max())
+        return np.where(np.arange(reach) < place[..., None], recent(ids, reach), START)
 
-    def situation(self, ids: torch.Tensor, copied: torch.Tensor) -> torch.Tensor:
-        return _since(ids == PAUSE)
+    def situation(self, ids: np.ndarray, copied: np.ndarray) -> np.ndarray:
+        return since(ids == PAUSE)
 
 
 LEARNERS = {
@@ -126,5 +108,5 @@ LEARNERS = {
 }
 
 
-def learner(name: str) -> CausalSubject:
-    return CausalSubject(LEARNERS[name]().eval(), syllable_tokenizer(), Checkpoint(name, origin="wired"))
+def learner(name: str) -> Learner:
+    return LEARNERS[name](name)

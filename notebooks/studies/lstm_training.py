@@ -52,7 +52,7 @@ class TrainedLSTM:
         self.recipe, self.device = recipe, device
         self.text = TrainingText(corpus, config, recipe.tokens)
         self.parameters = asdict(recipe) | {"corpus": self.text.fingerprint}
-        revision = fingerprint(self.parameters) + f"-v{METHOD}" * (METHOD != 1)
+        revision = fingerprint(self.parameters) + ("" if METHOD == 1 else f"-v{METHOD}")
         self.checkpoint = Checkpoint(_NAME, revision, origin="trained")
         self.source = Source(self.checkpoint, lambda: self._trained[0])
 
@@ -66,7 +66,7 @@ class TrainedLSTM:
         from tokenizers import Tokenizer
 
         from asrlib.subjects.causal import CausalSubject
-        from asrlib.subjects.weights import choose_device
+        from asrlib.subjects.devices import choose_device
         from studies.lstm import LSTMLanguageModel, as_subjects_tokenizer
 
         file = paths.download_cache() / "trained" / f"{_NAME}-{self.checkpoint.revision}.pt"
@@ -83,8 +83,8 @@ class TrainedLSTM:
         return CausalSubject(network, tokenizer, self.checkpoint), pd.DataFrame(saved["curve"])
 
     def _train(self, file: Path) -> dict[str, object]:
+        from asrlib.subjects.devices import choose_device
         from asrlib.subjects.training import Progress, seeded, train
-        from asrlib.subjects.weights import choose_device
         from studies.lstm import LSTMLanguageModel
 
         recipe, text, progress = self.recipe, self.text, Progress(file)

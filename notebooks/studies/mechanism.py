@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+import asrlib
 from asrlib.errors import UserError, whole_number
-from asrlib.experiments.priming import run_priming
 from asrlib.stimuli.streams import MAX_SEED
 from asrlib.stimuli.vocabulary import drawable_ids, pause_id
-from asrlib.subjects.checkpoint import Checkpoint
+from asrlib.subjects.checkpoint import Checkpoint, name_checkpoint
+from studies.model_tables import kept_for
 
 if TYPE_CHECKING:
     from asrlib.subjects.heads import Head
@@ -30,10 +31,10 @@ def head_scores(subject: NetworkSubject, sequences: int, seed: int) -> pd.DataFr
     On a random sequence shown twice, a duplicate-token head looks from a token to its first occurrence, and an
     induction head to the token after that.
     """
-    from asrlib.subjects.heads import attention_maps
+    from studies.patched_heads import attention_maps
 
-    if subject.family != "causal":
-        raise UserError(f"Heads are sought in causal models, and {subject.checkpoint.model} is {subject.family}.")
+    if not subject.framing.predicts_next:
+        raise UserError(f"Heads are sought in causal models, and {subject.checkpoint.model} is none.")
     random = np.random.RandomState(np.random.MT19937(whole_number("search_seed", seed, 0, MAX_SEED)))
     pool = drawable_ids(
         subject.tokenizer, "unreserved", pause=pause_id(subject.tokenizer, "."), embeddings=subject.embeddings
@@ -51,6 +52,13 @@ def head_scores(subject: NetworkSubject, sequences: int, seed: int) -> pd.DataFr
         for (layer, head), score in np.ndenumerate(maps[:, :, again, again - back].mean(-1))
     ]
     return pd.DataFrame(rows, columns=["kind", "layer", "head", "score"])
+
+
+def kept_head_scores(model: str, sequences: int, seed: int, device: str) -> pd.DataFrame:
+    def measure() -> pd.DataFrame:
+        return head_scores(asrlib.load_subject(model, device), sequences, seed)
+
+    return kept_for(model, "heads", measure, device, table="repetition", sequences=sequences, seed=seed)
 
 
 def top_heads(scores: pd.DataFrame, count: int) -> dict[str, list[Head]]:
@@ -79,15 +87,22 @@ def written(heads: Sequence[Head]) -> str:
     return " ".join(f"{layer}.{head}" for layer, head in heads)
 
 
+def without_heads(model: str, heads: Sequence[Head]) -> Checkpoint:
+    return replace(name_checkpoint(model), ablated=written(heads))
+
+
 def ablation_runs(
-    checkpoint: Checkpoint, scores: pd.DataFrame, heads: int, random_draws: int, **options: Any
+    model: str, scores: pd.DataFrame, heads: int, random_draws: int, **options: Any
 ) -> dict[tuple[str, str, str], pd.DataFrame]:
     """The priming run without each set of heads, by (kind, FOUND or "random heads N", the heads)."""
     chosen = top_heads(scores, heads)
     plan = []
     for kind, found in chosen.items():
-        plan.append((kind, FOUND, written(found)))
+        plan.append((kind, FOUND, found))
         for draw in range(1, whole_number("random_draws", random_draws, 1, 100) + 1):
             matched = matched_heads(found, chosen[BOTH], scores["head"].nunique(), draw)
-            plan.append((kind, f"random heads {draw}", written(matched)))
-    return {key: run_priming(replace(checkpoint, ablated=key[-1]), **options) for key in plan}
+            plan.append((kind, f"random heads {draw}", matched))
+    return {
+        (kind, which, written(each)): asrlib.run_priming(without_heads(model, each), **options)
+        for kind, which, each in plan
+    }

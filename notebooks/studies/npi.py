@@ -1,4 +1,4 @@
-"""The NPI study's published numbers, and ours laid out beside them."""
+"""The two experiments of the NPI study, and our numbers laid out beside the published ones."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,11 +8,13 @@ from pandas.io.formats.style import Styler
 
 from asrlib.analysis.intervals import NEGLIGIBLE_BITS, Interval, t_interval
 from asrlib.analysis.predictions import passes, with_predictions
+from asrlib.experiments.surprisal import score_sentences
 from asrlib.files import paths
+from asrlib.publish.names import model_names
 from asrlib.publish.plots import tidy
-from asrlib.publish.prose import p_value, percent
 from studies.conditions import by_item, contrast, dunn, kruskal_wallis, share_of_effect
-from studies.npi_items import EMBEDDED_NO, EXPERIMENT_2, MATRIX_NO, NO_LICENSOR, SYNTAXGYM_CRITERIA
+from studies.npi_items import EMBEDDED_NO, EXPERIMENT_2, MATRIX_NO, NO_LICENSOR, SYNTAXGYM_CRITERIA, own_sentences
+from studies.prose import p_value, percent
 
 # Shin and Song's z and p for BERT. The sign is ours, from their text: positive where the second is more surprising.
 PUBLISHED_DUNN = {
@@ -30,6 +32,12 @@ _MEASURES = {
     "gpt2_correct_of_38": "GPT-2, published",
     "jozefowicz_lstm_correct_of_38": "large LSTM, published",
 }
+
+
+def results(models: list[str], items: int, device: str) -> dict[str, pd.DataFrame]:
+    """The sentences of both experiments with their surprisal at *ever*, by the model's short name."""
+    sentences = own_sentences(items)
+    return {name: score_sentences(model, sentences, device=device) for name, model in model_names(models).items()}
 
 
 def reference() -> pd.DataFrame:

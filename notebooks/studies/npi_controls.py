@@ -1,9 +1,13 @@
 """The model-written NPI items in further conditions, each with the baseline that differs from it in one word."""
 
+from typing import NamedTuple
+
 import pandas as pd
 
+from asrlib.analysis.intervals import Interval, t_interval
 from asrlib.experiments.sentence_run import ITEM_SOURCES, among
 from asrlib.experiments.surprisal import score_sentences
+from asrlib.publish.names import model_names
 from asrlib.stimuli.texts.sentences import Items, items_of
 from studies.conditions import by_item
 from studies.npi_items import EMBEDDED_NO, MATRIX_NO, NO_LICENSOR, item_parts, own_sentences
@@ -51,20 +55,30 @@ def control_sentences(items: int | None = None, subjects: dict[str, str] = SUBJE
     return pd.DataFrame(rows, columns=["item", "condition", "sentence"]).assign(target="ever")
 
 
-def scored_items(model: str, items: int, device: str) -> pd.DataFrame:
-    """The surprisal at *ever*, with a row an item, and a column for each of these conditions and the paper's."""
+class Results(NamedTuple):
+    """Each by the model's short name, with a row an item."""
+
+    bits: dict[str, pd.DataFrame]  # the surprisal at *ever*, in each of these conditions and the paper's
+    gains: dict[str, pd.DataFrame]  # how far each embedded word lowers it from that of its baseline
+
+    def gain(self, word: str) -> dict[str, Interval]:
+        return {name: t_interval(each[word]) for name, each in self.gains.items()}
+
+
+def results(models: list[str], items: int, device: str) -> Results:
     tables = (own_sentences(items), control_sentences(items))
-    return by_item(pd.concat(score_sentences(model, sentences, device=device) for sentences in tables))
+    bits = {
+        name: by_item(pd.concat(score_sentences(model, sentences, device=device) for sentences in tables))
+        for name, model in model_names(models).items()
+    }
+    return Results(bits, {name: _lowering(each) for name, each in bits.items()})
 
 
-def lowering(bits: pd.DataFrame) -> pd.DataFrame:
-    """By item, how far each embedded word lowers the surprisal from that of its baseline."""
+def _lowering(bits: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({word: bits[baseline] - bits[f"embedded {word}"] for word, baseline in BASELINES.items()})
 
 
 def stored_sets() -> dict[str, Items]:
-    if "embedded_verb" not in item_parts()[0]:  # in a copy of the book from before these conditions
-        return {}
     sets = {"our NPI items, further conditions": SUBJECTS, "our NPI items, adjacent licensor": ADJACENT}
     return {name: items_of(control_sentences(None, subjects)) for name, subjects in sets.items()}
 

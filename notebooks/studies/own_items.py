@@ -5,9 +5,11 @@ from pathlib import Path
 import pandas as pd
 
 import asrlib
+from asrlib.analysis.predictions import items_passed
 from asrlib.errors import UserError, check_choice
 from asrlib.experiments.sentence_run import ITEM_SOURCES, among
 from asrlib.files import paths
+from asrlib.publish.page import code
 from asrlib.stimuli.texts.layout import Layout
 from asrlib.stimuli.texts.sentences import Items, read_items
 from studies.conditions import pairs_to_compare
@@ -21,19 +23,27 @@ def example_file() -> Path:
     return paths.book_root() / "book" / "example-items.csv"
 
 
-def with_conditions(scores: pd.DataFrame, factors: list[str]) -> pd.DataFrame:
-    """The table with the columns `condition` and `region` under these names, where it has anything to make them of."""
-    usual = {"region", *map(str.lower, factors)}
+def with_conditions(scores: pd.DataFrame, factors: list[str], item: list[str]) -> pd.DataFrame:
+    """The table with the columns `item`, `condition` and `region`, where it has anything to make them of."""
+    usual = {"region", *map(str.lower, factors + item)}
     scores = scores.rename(columns=lambda name: name.lower() if name.lower() in usual else name)
     for factor in factors:
         check_choice("factor", factor.lower(), scores.columns)
+    if item != ["item"]:
+        for name in item:
+            check_choice("item", name.lower(), scores.columns)
+        scores = scores.assign(item=_joined(scores, item))
     if factors:
-        scores = scores.assign(condition=scores[[name.lower() for name in factors]].astype(str).agg(", ".join, axis=1))
+        scores = scores.assign(condition=_joined(scores, factors))
     elif "sentence_column" in scores and "condition" not in scores:
         scores = scores.assign(condition=scores["sentence_column"])
     if "condition" in scores and (count := scores["condition"].nunique()) > MAX_CONDITIONS:
         raise UserError(f"The chapter draws up to {MAX_CONDITIONS} conditions, and the file has {count:,}.")
     return scores
+
+
+def _joined(scores: pd.DataFrame, columns: list[str]) -> pd.Series:
+    return scores[[name.lower() for name in columns]].astype(str).agg(", ".join, axis=1)
 
 
 def of_region(scores: pd.DataFrame, region: str) -> pd.DataFrame:
@@ -49,17 +59,28 @@ def of_region(scores: pd.DataFrame, region: str) -> pd.DataFrame:
     return pd.concat([scores, sentences.sum(skipna=False).reset_index().assign(region="whole sentence")])
 
 
+def levels_of(scores: pd.DataFrame, factor: str, levels: dict[str, list[str]]) -> list[str]:
+    """In the order in which `contrasts` takes them."""
+    given = {name.lower(): each for name, each in levels.items()}.get(factor.lower(), [])
+    return [level for level in dict.fromkeys(map(str, [*given, *scores[factor.lower()].dropna()])) if level]
+
+
 def pairs_of_conditions(scores: pd.DataFrame, baseline: str) -> pd.DataFrame:
-    """As `asrlib.contrasts`, with a term for each pair of conditions, or for each against the baseline."""
+    """As `asrlib.contrasts`, with a `direction` for each pair of conditions, or for each against the baseline."""
     conditions = [name for name in scores["condition"].unique() if name]
     tables = []
     for pair in pairs_to_compare(conditions, baseline):
         rows = pd.concat(scores[scores["condition"] == condition] for condition in pair)
         if (rows.groupby("item")["condition"].nunique() == 2).any():
-            tables.append(asrlib.contrasts(rows).assign(term=f"“{pair[1]}” against “{pair[0]}”"))
+            tables.append(asrlib.contrasts(rows))
     if not tables:
         raise UserError(f"No item occurs both in the baseline {baseline or conditions[0]!r} and in another condition.")
     return pd.concat(tables, ignore_index=True)
+
+
+def predictions_met(scores: pd.DataFrame) -> list[str]:
+    """A paragraph for each model, on a SyntaxGym suite's predictions."""
+    return [f"{code(name)}: {items_passed(rows)}" for name, rows in scores.groupby("model")]
 
 
 def example_sets() -> dict[str, Items]:

@@ -1,4 +1,4 @@
-"""Gives each attention head, one at a time, the output that it had on another input."""
+"""Where attention heads look, and what follows if each in turn gets the output that it had on another input."""
 
 import math
 from collections.abc import Sequence
@@ -7,23 +7,40 @@ from functools import partial
 
 import numpy as np
 import torch
+from transformers import PreTrainedModel
 
 from asrlib.errors import UserError
+from asrlib.subjects.devices import device_of, upload
 from asrlib.subjects.exactness import as_for_scoring
 from asrlib.subjects.heads import mixers_of
-from asrlib.subjects.network import NetworkSubject, Spots
+from asrlib.subjects.narrowing import Spots
+from asrlib.subjects.network import NetworkSubject
 from asrlib.subjects.rows import Reading, Row, Tokens
+
+
+@torch.inference_mode()
+def attention_maps(network: PreTrainedModel, ids: Sequence[Sequence[int]]) -> np.ndarray:
+    """[layers, heads, from, to]: the attention weights, averaged over inputs of one length."""
+    mixers_of(network)
+    usual = network.config._attn_implementation
+    network.set_attn_implementation("eager")  # the fused kernels do not give their weights
+    try:
+        layers = network.base_model(upload(ids, device_of(network)), output_attentions=True).attentions
+    finally:
+        network.set_attn_implementation(usual)
+    return torch.stack([layer.float().mean(0).cpu() for layer in layers]).numpy()
 
 
 def last_outputs(subject: NetworkSubject, ids: Tokens) -> torch.Tensor:
     """[layers, heads, size]: what each head puts out at the last token."""
-    network = subject.model
+    network, device = subject.model, device_of(subject.model)
     outputs: list[torch.Tensor] = []
-    with ExitStack() as hooks, as_for_scoring(network, network.device):
+    with ExitStack() as hooks, as_for_scoring(network, device):
         for mixer in mixers_of(network):
             hooks.enter_context(mixer.register_forward_pre_hook(lambda _, inputs: outputs.append(inputs[0][0, -1])))
-        network.base_model(torch.tensor([ids], device=network.device))
-        return torch.stack(outputs).unflatten(-1, (network.config.num_attention_heads, -1))
+        network.base_model(upload([ids], device))
+        heads = network.config.num_attention_heads
+        return torch.stack([each.to(device) for each in outputs]).unflatten(-1, (heads, -1))
 
 
 def patched_log2(subject: NetworkSubject, ids: Tokens, sources: torch.Tensor, tokens: Sequence[int]) -> np.ndarray:
@@ -35,17 +52,19 @@ def patched_log2(subject: NetworkSubject, ids: Tokens, sources: torch.Tensor, to
     if subject.path([Reading(ids, 0)]) != "tree":
         raise UserError(f"Heads are patched in a prefix tree, which {subject.checkpoint.model} cannot run.")
     network, trunk, shape = subject.model, len(ids) - 1, sources.shape[:3]
-    columns = trunk + torch.arange(shape.numel(), device=network.device)
+    device = device_of(network)
+    columns = trunk + torch.arange(shape.numel(), device=device)
     tree = Row([*ids[:-1], *ids[-1:] * len(columns)], depths=[*range(trunk), *[trunk] * len(columns)])
 
     def patch(layer: int, _: object, inputs: tuple[torch.Tensor]) -> tuple[torch.Tensor]:
         outputs = inputs[0].unflatten(-1, sources.shape[2:]).clone()  # [1, width, heads, size]
-        outputs[0, columns.view(shape)[:, layer], torch.arange(shape[2])] = sources[:, layer]
+        here = outputs.device  # of this layer, in a model that is split
+        outputs[0, columns.view(shape)[:, layer].to(here), torch.arange(shape[2])] = sources[:, layer].to(here)
         return (outputs.flatten(-2),)
 
-    with ExitStack() as hooks, as_for_scoring(network, network.device):
+    with ExitStack() as hooks, as_for_scoring(network, device):
         for layer, mixer in enumerate(mixers_of(network)):
             hooks.enter_context(mixer.register_forward_pre_hook(partial(patch, layer)))
-        row = torch.tensor([tree.ids], device=network.device)
+        row = upload([tree.ids], device)
         logits = subject.logits(row, [tree], Spots(torch.zeros_like(columns), columns))
         return (logits.float().log_softmax(-1)[:, list(tokens)] / math.log(2)).view(*shape, -1).cpu().numpy()

@@ -117,7 +117,7 @@ class HeadStudy:
         return pd.DataFrame(rows, columns=["layer", "head", "bits", "whole"]).astype({"bits": "float32"})
 
     def _attend(self) -> pd.DataFrame:
-        from asrlib.subjects.heads import attention_maps
+        from studies.patched_heads import attention_maps
 
         rows = []
         for pattern, words_read in WORDS_READ.items():

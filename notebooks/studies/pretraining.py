@@ -43,7 +43,7 @@ class Recipe:
             raise UserError(f"width must be a multiple of the {HEADS} heads, not {self.width}.")
 
 
-def learning_curves(recipe: Recipe, training_seeds: int, device: str = "auto") -> pd.DataFrame:
+def results(recipe: Recipe, training_seeds: int, device: str = "auto") -> pd.DataFrame:
     """Each cycle's cell means, by `training`, `training_seed`, `step` and `prime_design`, with the `loss`."""
     curves = [
         kept_table(
@@ -62,8 +62,8 @@ def learning_curves(recipe: Recipe, training_seeds: int, device: str = "auto") -
 
 def _learn(recipe: Recipe, ruled: bool, seed: int, device: str) -> pd.DataFrame:
     from asrlib.subjects.causal import CausalSubject
+    from asrlib.subjects.devices import choose_device
     from asrlib.subjects.training import seeded, train
-    from asrlib.subjects.weights import choose_device
     from studies import syllables
     from studies.small_networks import transformer
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+import asrlib
 from asrlib.errors import whole_number
 from asrlib.experiments.priming import MAX_CYCLES
 from asrlib.experiments.probes import TrigramBlock, as_strings, trigram_readout
@@ -16,12 +16,14 @@ from asrlib.experiments.strings import questions
 from asrlib.stimuli.streams import MAX_SEED
 from asrlib.stimuli.trigrams.design import Cycle, Design, draw_cycle
 from asrlib.stimuli.vocabulary import drawable_ids, pause_id
-from asrlib.subjects.checkpoint import PROTOCOLS, Checkpoint
+from asrlib.subjects.checkpoint import PROTOCOLS
 from asrlib.subjects.rows import Reading
+from studies.model_tables import kept_for, outline
 
 if TYPE_CHECKING:
     from asrlib.subjects.protocol import Subject
 
+_NAME = "readout"
 _FINAL_PUNCTUATION = (".", "!", "?", ";")
 
 
@@ -37,58 +39,91 @@ def example_cycle(subject: Subject, seed: int) -> Cycle:
     return first_cycles(subject, seed, 1, Design())[0]
 
 
-def spelt(subject: Subject, ids: Sequence[int]) -> str:
+def example_stimuli(model: str, seed: int) -> pd.DataFrame:
+    """By pattern, a cycle's distinct primes and its first probe, as text."""
+
+    def draw() -> pd.DataFrame:
+        subject = outline(model)
+        cycle = example_cycle(subject, seed)
+        primes = {name: [_spelt(subject, each) for each in dict.fromkeys(all_)] for name, all_ in cycle.primes.items()}
+        rows = [
+            (name, " . ".join(primes.get(name, [])) or None, _spelt(subject, probes[0]))
+            for name, probes in cycle.probes.items()
+        ]
+        return pd.DataFrame(rows, columns=["pattern", "primes", "first probe"])
+
+    return kept_for(model, _NAME, draw, table="example cycle", seed=seed).set_index("pattern").rename_axis(None)
+
+
+def model_inputs(model: str, seed: int) -> pd.DataFrame:
+    """Each protocol's inputs for an ABA probe after one prime, ⟦marked⟧ where they are read."""
+
+    def frame() -> pd.DataFrame:
+        subject, rows = outline(model), []
+        cycle = example_cycle(subject, seed)
+        block = cycle.primes["ABA"][:1], cycle.probes["ABA"][:1]
+        for protocol in reversed(PROTOCOLS):
+            for token, reading in zip(("second", "third"), _readings(subject, [block], protocol), strict=False):
+                words = [_spelt(subject, [index]) for index in reading.ids]
+                words[reading.position] = f"⟦{words[reading.position]}⟧"
+                rows.append((protocol, token, " ".join(words)))
+        return pd.DataFrame(rows, columns=["protocol", "token", "input"])
+
+    return kept_for(model, _NAME, frame, table="inputs", seed=seed).set_index(["protocol", "token"])
+
+
+def probe_scores(model: str, primes: list[list[int]], probes: list[list[int]], device: str) -> dict[str, pd.DataFrame]:
+    """By protocol, what `score_probes` gives, with each probe's `first` and `last` token as text."""
+
+    def score() -> pd.DataFrame:
+        subject = asrlib.load_subject(model, device)
+        scores = pd.concat(
+            asrlib.score_probes(subject, primes, probes, protocol).assign(protocol=protocol)
+            for protocol in reversed(PROTOCOLS)
+        )
+        ends = {"first": scores["token1"], "last": scores["token3"]}
+        return scores.assign(**{end: [_spelt(subject, [index]) for index in ids] for end, ids in ends.items()})
+
+    scores = kept_for(model, _NAME, score, device, table="worked example", stimuli={"primes": primes, "probes": probes})
+    return {protocol: rows.reset_index(drop=True) for protocol, rows in scores.groupby("protocol", sort=False)}
+
+
+def likeliest_next(model: str, texts: Sequence[str], device: str) -> pd.DataFrame:
+    """For each text, the token that each protocol reads as most likely to follow, with its probability."""
+
+    def predict() -> pd.DataFrame:
+        subject, columns = asrlib.load_subject(model, device), {"text": list(texts)}
+        pause = pause_id(subject.tokenizer, ".")
+        for protocol in reversed(PROTOCOLS):
+            contexts = (tuple(subject.tokenizer.encode(text, add_special_tokens=False)) for text in texts)
+            readings = [subject.framing.frame(each, to_come=1, pause=pause, protocol=protocol) for each in contexts]
+            columns[protocol] = [
+                f"{subject.tokenizer.decode([row.argmax()])!r} ({row.max():.0%})"
+                for row in _probabilities(subject, readings, range(subject.embeddings))
+            ]
+        return pd.DataFrame(columns)
+
+    return kept_for(model, _NAME, predict, device, table="likeliest continuations", texts=texts).set_index("text")
+
+
+def punctuation_mass(model: str, cycles: int, seed: int, device: str) -> pd.DataFrame:
+    """The probability of sentence-final punctuation at the four readings of one probe a random/random cycle."""
+    cycles = whole_number("punctuation_cycles", cycles, 1, MAX_CYCLES)
+
+    def measure() -> pd.DataFrame:
+        subject = asrlib.load_subject(model, device)
+        drawn = first_cycles(subject, seed, cycles, Design())
+        blocks = [(cycle.primes["ABA"], cycle.probes["ABA"][:1]) for cycle in drawn]
+        marks = [pause_id(subject.tokenizer, mark) for mark in _FINAL_PUNCTUATION]
+        readings = {protocol: _readings(subject, blocks, protocol) for protocol in PROTOCOLS}
+        return pd.DataFrame({name: _probabilities(subject, each, marks).sum(axis=1) for name, each in readings.items()})
+
+    return kept_for(model, _NAME, measure, device, table="punctuation", cycles=cycles, seed=seed)
+
+
+def _spelt(subject: Subject, ids: Sequence[int]) -> str:
     """The tokens as text, with one space between them."""
     return " ".join(subject.tokenizer.decode([index]).strip() for index in ids)
-
-
-def token_speller(checkpoint: Checkpoint) -> Callable[[Iterable[int]], list[str]]:
-    """Gives each token as text, with its spaces made visible. Only the tokenizer is loaded."""
-    from asrlib.subjects.loading import load_tokenizer
-
-    tokenizer = load_tokenizer(checkpoint)
-    return lambda ids: [re.sub(r"\s", "␣", tokenizer.decode([index])) for index in ids]
-
-
-def model_inputs(subject: Subject, seed: int) -> pd.DataFrame:
-    """Each protocol's inputs for an ABA probe after one prime, ⟦marked⟧ where they are read."""
-    cycle = example_cycle(subject, seed)
-    block = cycle.primes["ABA"][:1], cycle.probes["ABA"][:1]
-    rows = {}
-    for protocol in reversed(PROTOCOLS):
-        readings = _readings(subject, [block], protocol)
-        for token, reading in zip(("second", "third"), readings, strict=False):
-            words = [spelt(subject, [index]) for index in reading.ids]
-            words[reading.position] = f"⟦{words[reading.position]}⟧"
-            rows[protocol, token] = " ".join(words)
-    return pd.Series(rows).rename_axis(["protocol", "token"]).to_frame("input")
-
-
-def likeliest_next(subject: Subject, texts: Sequence[str]) -> pd.DataFrame:
-    """For each text, the token that each protocol reads as most likely to follow, with its probability."""
-    pause = pause_id(subject.tokenizer, ".")
-    columns = {}
-    for protocol in reversed(PROTOCOLS):
-        contexts = (tuple(subject.tokenizer.encode(text, add_special_tokens=False)) for text in texts)
-        readings = [subject.framing.frame(context, to_come=1, pause=pause, protocol=protocol) for context in contexts]
-        columns[protocol] = [
-            f"{subject.tokenizer.decode([row.argmax()])!r} ({row.max():.0%})"
-            for row in _probabilities(subject, readings, range(subject.embeddings))
-        ]
-    return pd.DataFrame(columns, index=pd.Index(texts, name="text"))
-
-
-def punctuation_mass(subject: Subject, cycles: int, seed: int) -> pd.DataFrame:
-    """The probability of sentence-final punctuation at the four readings of one probe a random/random cycle."""
-    drawn = first_cycles(subject, seed, whole_number("punctuation_cycles", cycles, 1, MAX_CYCLES), Design())
-    blocks = [(cycle.primes["ABA"], cycle.probes["ABA"][:1]) for cycle in drawn]
-    marks = [pause_id(subject.tokenizer, mark) for mark in _FINAL_PUNCTUATION]
-    return pd.DataFrame(
-        {
-            protocol: _probabilities(subject, _readings(subject, blocks, protocol), marks).sum(axis=1)
-            for protocol in PROTOCOLS
-        }
-    )
 
 
 def _readings(subject: Subject, blocks: Sequence[TrigramBlock], protocol: str) -> list[Reading]:

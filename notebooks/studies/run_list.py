@@ -1,6 +1,5 @@
 """Lists what a store holds, from its manifests, and which chapter read what."""
 
-from collections.abc import Collection
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -14,6 +13,7 @@ from asrlib.build.freshness import files_read
 from asrlib.build.plan import all_chapters
 from asrlib.errors import UserError
 from asrlib.experiments import kinds  # noqa: F401
+from asrlib.files import paths
 from asrlib.files.fingerprints import fingerprint
 from asrlib.publish.page import table
 from asrlib.stimuli.texts.sentences import items_of
@@ -25,13 +25,22 @@ from studies.npi_items import own_sentences
 
 _TABLES = {
     "archive": "statistics of the thesis's archive",
+    "first-cycle": "a grammar's first cycle, in tokens",
     "heads": "measurements of attention heads",
     "lstm": "learning curve of the LSTM",
     "pre-pre-training": "training on sameness",
+    "readout": "a close look at single inputs",
+    "tokens": "the explorer's tokens, as text",
     "transfer": "training on sameness, text or both",
+    "weights": "number of weights",
     "zhang-agreement": "agreement with Zhang et al.",
 }
 _OUTSIDE_SETS = {"syntaxgym": "SyntaxGym's NPI suites", "zhang": "Zhang et al.'s items", "blimp": "BLiMP's NPI pairs"}
+
+
+def store_named(folder: str) -> Path:
+    """The book's own, unless a folder is given."""
+    return Path(folder) if folder else paths.stores_to_read()[0]
 
 
 def runs_and_machines(store: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -40,11 +49,13 @@ def runs_and_machines(store: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     return runs.set_index(["model", "run"]), machines
 
 
-def runs_by_chapter(store: Path, leave_out: Collection[str]) -> HTML:
+def runs_by_chapter(store: Path) -> HTML:
     """A folded table for each chapter that has been executed, and one of the runs that no chapter read."""
     runs, parts, used = _described(store)[0], [], set()
-    for chapter in (each for each in all_chapters() if each.notebook not in leave_out):
+    for chapter in all_chapters():
         read = {file.parent.resolve() for file in files_read(chapter) if file.suffix == ".parquet"}
+        if chapter.notebook == "explorer":  # it opens whatever runs there are, and asks only for its tokens
+            read = {folder for folder in read if folder.parent.name == "tokens"}
         title = title_of(chapter).replace("*", "")  # Markdown's emphasis would show as typed
         parts.append(_folded(f"runs-of-{chapter.name}", title, runs[runs.index.isin(read)]))
         used |= read
@@ -80,7 +91,7 @@ def _describe(manifest: dict[str, Any]) -> dict[str, object]:
     run = run_of(manifest)
     about = run.describe(manifest) if run else Description("unknown", manifest["experiment"], {})
     options = {**about.options} | ({"method": manifest["method"]} if manifest.get("method", 1) != 1 else {})
-    model, title = about.model + f" @ {about.revision}" * bool(about.revision), about.title
+    model, title = " @ ".join(filter(None, [about.model, about.revision])), about.title
     if manifest["experiment"] == "table":
         model, title = str(options.pop("model", "–")), _TABLES.get(about.model, about.model)
     elif options.get("items") in _sentence_sets():

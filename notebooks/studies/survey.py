@@ -27,6 +27,10 @@ class Survey:
     left_out: str = ""  # why the seen settings are missing, if they are
 
     @property
+    def main(self) -> pd.DataFrame:
+        return self.runs["random/random", "corrected"]
+
+    @property
     def notices(self) -> list[str]:
         return [
             departure_if(not self.as_published),
@@ -76,7 +80,7 @@ def declared_plan(thesis_model: str, max_cycles: int = MAX_CYCLES, *, published:
     return {run: min(cycles, max_cycles) for run, cycles in plan.items()}
 
 
-def survey(model: str, plan: Plan, **options: Any) -> Survey:
+def results(model: str, plan: Plan, **options: Any) -> Survey:
     """Run the plan, with further options for `run_priming`. Seen settings that lack a ranking are left out."""
     defaults = inspect.signature(run_priming).parameters
     unchanged = all(options[name] == defaults[name].default for name in options.keys() - {"device", "scheduler"})
@@ -99,7 +103,7 @@ def thesis_surveys(max_cycles: int, seed: int, device: str, bert_model: str = MO
     """The declared runs of "bert" and "gpt2", or their like under another seed or with another BERT."""
     models = {"bert": bert_model, "gpt2": MODELS["gpt2"]}
     return {
-        name: survey(model, _with_main_run(declared_plan(name, max_cycles)), seed=seed, device=device)
+        name: results(model, _with_main_run(declared_plan(name, max_cycles)), seed=seed, device=device)
         for name, model in models.items()
     }
 

@@ -9,8 +9,8 @@ from pandas.io.formats.style import Styler
 
 from asrlib.analysis.effects import OVERALL, RULE, UNSHARED, effect_breakdown
 from asrlib.analysis.intervals import Interval, t_interval
-from asrlib.publish.prose import percent
 from asrlib.stimuli.trigrams.design import SETTINGS
+from studies.prose import percent
 from studies.thesis import PUBLISHED, SOURCES, intervals
 from studies.thesis_statistics import inequalities
 from studies.trigram_effects import choice_accuracy, choice_shares, cycle_effects, effect_lost

@@ -62,18 +62,18 @@ def table_agreement(cells: pd.DataFrame) -> pd.DataFrame:
 def gather_cells(thesis_model: str, survey: Survey | None) -> pd.DataFrame:
     """Cell statistics by `setting` and `source`. Published rows have the printed rvc, and the rest from the archive."""
     check_choice("thesis_model", thesis_model, NAMES)
-    archived = archive_statistics().cells.drop(columns=["rvc_mean", "rvc_median"])
+    archived = archive_statistics().cells.drop(columns=["rvc_mean", "rvc_median", "cycles"])
     published = published_tables().query("model == @thesis_model").merge(archived, "left")
     ours = (
         cell_statistics(scores).assign(setting=setting, source=SOURCES[protocol])
         for (setting, protocol), scores in (survey.runs if survey else {}).items()
     )
-    return pd.concat([published.assign(source=PUBLISHED, cycles=PUBLISHED_CYCLES), *ours], ignore_index=True)
+    return pd.concat([published.assign(source=PUBLISHED, n=PUBLISHED_CYCLES), *ours], ignore_index=True)
 
 
 def gather_effects(surveys: Mapping[str, Survey | None], archive: ArchiveStatistics | None = None) -> pd.DataFrame:
     """Consistency effects by `model`, `setting`, `source` and `part`. The keys name the thesis's subjects."""
-    archived = (archive or archive_statistics()).effects
+    archived = (archive or archive_statistics()).effects.rename(columns={"cycles": "n"})
     rows = []
     for thesis_model, survey in surveys.items():
         check_choice("thesis_model", thesis_model, NAMES)

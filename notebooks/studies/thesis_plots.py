@@ -1,5 +1,7 @@
 """The charts that set our results beside the thesis's."""
 
+from collections.abc import Callable
+
 import altair as alt
 import pandas as pd
 
@@ -12,7 +14,6 @@ from asrlib.publish.theme import (
     LANES,
     ORANGE,
     interval_layers,
-    selector,
     with_ends,
     zero_line,
 )
@@ -30,7 +31,7 @@ def effects_by_setting(effects: pd.DataFrame) -> alt.FacetChart:
     """Every setting's effect from every source, with a selector for the part of the effect."""
     controls = effects["setting"].str.endswith("same")
     data = effects.assign(group=controls.map({False: "New probes", True: "Controls: the probes are the primes"}))
-    part = selector("Part", list(data["part"].unique()), alt.binding_select)
+    part = _selector("Part", list(data["part"].unique()), alt.binding_select)
     marks = _effect_marks(data, alt.Y("setting:N", sort=list(SETTINGS), title=None, axis=LANES), width=520, step=14)
     rows = alt.Row("group:N", title=None, sort="descending", header=alt.Header(labelOrient="top"))
     faceted = marks.transform_filter(alt.datum.part == part).facet(row=rows).add_params(part)
@@ -51,7 +52,7 @@ def cells_by_prime(cells: pd.DataFrame) -> alt.VConcatChart:
     long = long.assign(
         margin=long["margin"].where(long["statistic"] == "bits"), statistic=long["statistic"].map(_STATISTICS)
     )
-    statistic = selector("Show", list(_STATISTICS.values()), alt.binding_radio)
+    statistic = _selector("Show", list(_STATISTICS.values()), alt.binding_radio)
     marks = _probe_marks(long, "log₂ normalized probability (bits)").transform_filter(alt.datum.statistic == statistic)
     rows = [
         marks.transform_filter(alt.datum.row == row)
@@ -66,7 +67,7 @@ def rvc_by_prime(cells: pd.DataFrame) -> alt.FacetChart:
     """The relative value change of each probe, for a published table whose raw values the archive lacks."""
     long = cells.melt(["prime", "probe"], ["rvc_median", "rvc_mean"], "statistic", "mean")
     long = long.assign(statistic=long["statistic"].str.removeprefix("rvc_"), margin=float("nan"))
-    statistic = selector("Show", ["median", "mean"], alt.binding_radio)
+    statistic = _selector("Show", ["median", "mean"], alt.binding_radio)
     marks = _probe_marks(long, "relative value change (%)").transform_filter(alt.datum.statistic == statistic)
     return marks.facet(column=_prime_columns()).add_params(statistic).properties(title=_chosen("Shown"))
 
@@ -139,3 +140,7 @@ def _prime_columns() -> alt.Column:
 def _chosen(what: str) -> alt.Title:
     """Names the selector's choice inside the chart, so that it is there in print and in a saved picture."""
     return alt.Title(alt.ExprRef(f"'{what}: ' + chosen"), anchor="start", fontSize=12, fontWeight="normal")
+
+
+def _selector(label: str, options: list[str], binding: Callable[..., object]) -> alt.Parameter:
+    return alt.param(name="chosen", value=options[0], bind=binding(options=options, name=label))

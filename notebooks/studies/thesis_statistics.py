@@ -27,7 +27,7 @@ def cell_statistics(scores: pd.DataFrame) -> pd.DataFrame:
 
     `log2_mean` and `log2_median` are the thesis's statistics. `rvc_mean` and `rvc_median` give each as a percentage
     of its average over the three primes (Equations 5.1 to 5.4). `bits` is the mean of `log2_ratio`, and `margin` half
-    the width of its 95% interval over `cycles` cycles.
+    the width of its 95% interval over `n` cycles.
     """
     cells = scores.groupby(["prime", "probe"])["log2_ratio"].agg([log2_mean, log2_median])
     for statistic in ("mean", "median"):

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from asrlib.analysis.effects import OVERALL, RULE, cycle_effects_by_term
+from asrlib.analysis.intervals import Interval, t_interval
 from asrlib.analysis.normalization import normalize
 from asrlib.errors import UserError, positive_number, whole_number
 from asrlib.experiments.probes import score_trigrams
@@ -135,8 +136,8 @@ class Transfer:
 
     def _newborn(self, kind: str, seed: int) -> NetworkSubject:
         from asrlib.subjects.causal import CausalSubject
+        from asrlib.subjects.devices import choose_device
         from asrlib.subjects.training import seeded
-        from asrlib.subjects.weights import choose_device
         from studies.lstm import LSTMLanguageModel, as_subjects_tokenizer
         from studies.small_networks import WithDetector, transformer
 
@@ -161,7 +162,42 @@ class Transfer:
         return {"words": words, "pool": len(self.pools[words])} | effects[[OVERALL, RULE]].mean().to_dict()
 
 
-def at_end_of(curves: pd.DataFrame, phase: str) -> pd.DataFrame:
-    """The last test of a phase, by `arm`, `words` and `training_seed`."""
-    rows = curves[curves["phase"] == phase]
-    return rows[rows["step"] == rows["step"].max()].set_index(["arm", "words", "training_seed"]).sort_index()
+class Results(NamedTuple):
+    curves: pd.DataFrame  # each `arm` and `training_seed`, as `Transfer.curve` gives it
+
+    def at_end_of(self, phase: str) -> pd.DataFrame:
+        """The last test of a phase, by `arm`, `words` and `training_seed`."""
+        rows = self.curves[self.curves["phase"] == phase]
+        return rows[rows["step"] == rows["step"].max()].set_index(["arm", "words", "training_seed"]).sort_index()
+
+    def effect(self, phase: str, words: str) -> Interval:
+        """Over seeds, of the networks that were taught sameness first, at the end of a phase."""
+        return t_interval(self.at_end_of(phase)[OVERALL][SAMENESS_FIRST, words])
+
+    def extra_loss(self, arm: str, baseline: str = TEXT_ALONE) -> Interval:
+        """On held-out text at the end, seed by seed."""
+        loss = self.at_end_of("text")["held_out"]
+        return t_interval(loss[arm, NEW] - loss[baseline, NEW])
+
+
+def results(
+    corpus: str,
+    corpus_config: str,
+    sameness_steps: int,
+    text_steps: int,
+    batch: int,
+    learning_rate: float,
+    lstm_learning_rate: float,
+    layers: int,
+    width: int,
+    tokens: int,
+    training_seeds: int,
+    tests: int,
+    cycles: int,
+    seed: int,
+    device: str,
+) -> Results:
+    recipe = Recipe(
+        sameness_steps, batch, learning_rate, layers, width, tests, cycles, seed, text_steps, tokens, lstm_learning_rate
+    )
+    return Results(Transfer(recipe, corpus, corpus_config, device).curves(training_seeds))

@@ -1,10 +1,14 @@
 """Further measures of a priming run, whose groups are AAB, ABA and ABB."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
-from asrlib.analysis.effects import OVERALL, cycle_effects_by_term, cycle_means
+from asrlib.analysis.effects import OVERALL, RULE, cycle_effects_by_term, cycle_means
 from asrlib.analysis.intervals import Interval, ratio_interval, t_interval
+from asrlib.publish.plots import tidy
 from asrlib.stimuli.trigrams.patterns import PATTERNS
 
 
@@ -52,3 +56,11 @@ def choice_shares(scores: pd.DataFrame) -> pd.DataFrame:
 def choice_accuracy(scores: pd.DataFrame) -> Interval:
     """The share of choices that go to the primed pattern. Chance is a third."""
     return t_interval(choice_shares(scores)[[(pattern, pattern) for pattern in PATTERNS]].mean(axis=1))
+
+
+def headline_parts(effects: Mapping[Any, Mapping[str, Interval]], *names: str) -> pd.DataFrame:
+    """A row a run and `part`: its overall effect, and its contrast of AAB against ABB."""
+    parts = (
+        tidy({key: run[part] for key, run in effects.items()}, *names).assign(part=part) for part in (OVERALL, RULE)
+    )
+    return pd.concat(parts, ignore_index=True)

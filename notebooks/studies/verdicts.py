@@ -9,7 +9,7 @@ import pandas as pd
 from asrlib.analysis.effects import OVERALL, RULE, effect_breakdown
 from asrlib.analysis.intervals import Interval
 from asrlib.publish.page import code
-from asrlib.publish.prose import bits, listed, percent
+from studies.prose import bits, listed, percent
 from studies.thesis_statistics import inequalities
 from studies.trigram_effects import choice_accuracy, choice_shares
 

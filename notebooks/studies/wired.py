@@ -1,67 +1,78 @@
-"""Two hand-wired language models whose behaviour is known in advance, to test the experiment itself."""
+"""What a hand-wired learner needs to be a subject. It bets on some tokens, and spreads the rest over all alike."""
 
-import torch
-from transformers import PretrainedConfig, PreTrainedModel
-from transformers.modeling_outputs import CausalLMOutput
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from itertools import groupby
 
-from asrlib.subjects.causal import CausalSubject
+import numpy as np
+
 from asrlib.subjects.checkpoint import Checkpoint
-from studies.syllables import PAUSE, START, TOKENS, syllable_tokenizer
+from asrlib.subjects.framing import LeftToRight
+from asrlib.subjects.protocol import Effort, TokenSet
+from asrlib.subjects.rows import Reading, Tokens
+from studies.syllables import START, TOKENS, syllable_tokenizer
+
+# Some words are noticed more than others, so that cycles differ as they do for a real subject.
+SALIENCE = np.linspace(0.5, 1, len(TOKENS))
 
 
-class _Wired(PreTrainedModel):
-    """Bets on a copy of the last token, on a copy of the one before, or else on any token alike."""
+class Wired(ABC):
+    embeddings, max_length, device, chunk_tokens = len(TOKENS), math.inf, "cpu", 500_000
 
-    def __init__(self) -> None:
-        super().__init__(PretrainedConfig(vocab_size=len(TOKENS)))
-        # Some repetitions are noticed more than others, so that cycles differ as they do for a real subject.
-        self.salience = torch.nn.Parameter(torch.linspace(0.5, 1, len(TOKENS)), requires_grad=False)
+    def __init__(self, name: str) -> None:
+        self.checkpoint, self.tokenizer = Checkpoint(name, origin="wired"), syllable_tokenizer()
+        self.framing = LeftToRight(self.tokenizer, self.checkpoint)
 
-    def copy_rates(self, last: torch.Tensor, second: torch.Tensor, third: torch.Tensor) -> torch.Tensor:
-        """[rows, width] ids of the last, second-last and third-last token → [rows, width, 2] probabilities."""
-        raise NotImplementedError
+    @abstractmethod
+    def bets(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """[rows, width] ids → [rows, bets] tokens that might come next, and the probability that it puts on each."""
 
-    def forward(self, input_ids: torch.Tensor, **_: object) -> CausalLMOutput:
-        padded = torch.nn.functional.pad(input_ids, (2, 0), value=START)
-        second, third = padded[:, 1:-1], padded[:, :-2]
-        rates = self.copy_rates(input_ids, second, third)
-        rest = (1 - rates.sum(-1, keepdim=True)).expand(-1, -1, len(TOKENS)) / len(TOKENS)
-        return CausalLMOutput(logits=rest.scatter_add(-1, torch.stack([input_ids, second], -1), rates).log())
+    def identity(self) -> None:
+        return None  # its scores are never stored, so that a change to its code shows at once
 
+    def effort(self, readings: Sequence[Reading]) -> Effort:
+        return Effort("wired", sum(len(reading.ids) for reading in readings))
 
-class SamenessDetector(_Wired):
-    """One unit for each pair of places in a tri-gram fires when the two hold the same token, whichever that is.
+    def log2_probabilities(
+        self, readings: Sequence[Reading], tokens: Sequence[int], sets: Sequence[TokenSet] = ()
+    ) -> np.ndarray:
+        answers = zip(self._following(readings), tokens, strict=True)
+        return np.array([_log2_of(probabilities, token, sets) for probabilities, token in answers])
 
-    A pattern is expected in step with how often its unit has fired, and a little whenever any unit has.
-    """
+    def likeliest(self, readings: Sequence[Reading], count: int) -> tuple[np.ndarray, np.ndarray]:
+        probabilities = np.array(self._following(readings))
+        tokens = np.argsort(-probabilities, kind="stable")[:, :count]
+        return tokens, np.log2(np.take_along_axis(probabilities, tokens, axis=1))
 
-    _SPILL = 0.1
-    _NO_REPETITION = 20.0  # the weight of ABC, beside 1 for each pattern before any unit fires
-
-    def copy_rates(self, last: torch.Tensor, second: torch.Tensor, third: torch.Tensor) -> torch.Tensor:
-        columns = torch.arange(last.shape[1])
-        place = columns - (columns * (last == PAUSE)).cummax(1).values  # 1 to 3 within a tri-gram
-        units = torch.stack([third == second, third == last, second == last], -1) & (place == 3)[..., None]
-        fired = (units * self.salience[torch.stack([third, third, second], -1)]).cumsum(1)
-        aab, aba, abb = (1 + fired + self._SPILL * fired.sum(-1, keepdim=True)).unbind(-1)
-        starts_ab = aba + abb + self._NO_REPETITION
-        after_a, after_ab = place == 1, (place == 2) & (last != second)
-        copy_last = after_a * aab / (aab + starts_ab) + after_ab * abb / starts_ab
-        return torch.stack([copy_last, after_ab * aba / starts_ab], -1)
-
-
-class Copier(_Wired):
-    """Copies the last or second-last token as often as that has been right, wherever in a tri-gram it stands."""
-
-    def copy_rates(self, last: torch.Tensor, second: torch.Tensor, third: torch.Tensor) -> torch.Tensor:
-        copies = torch.stack([last == second, last == third], -1) & (last != START)[..., None]
-        noticed = (copies * self.salience[last][..., None]).cumsum(1)
-        return (0.5 + noticed) / (10 + 2 * torch.arange(last.shape[1]))[:, None]
+    def _following(self, readings: Sequence[Reading]) -> list[np.ndarray]:
+        """For each reading, every token's probability of coming next."""
+        contexts = [ids[: position + 1] for ids, position in readings]
+        found: dict[Tokens, np.ndarray] = {}
+        for _, alike in groupby(sorted(set(contexts), key=len), len):
+            rows = list(alike)
+            tokens, rates = self.bets(np.array(rows))
+            probabilities = np.repeat((1 - rates.sum(1, keepdims=True)) / len(TOKENS), len(TOKENS), axis=1)
+            np.add.at(probabilities, (np.arange(len(rows))[:, None], tokens), rates)
+            found.update(zip(rows, probabilities, strict=True))
+        return [found[context] for context in contexts]
 
 
-def wired_subjects() -> dict[str, CausalSubject]:
-    networks = {"sameness detector": SamenessDetector(), "position-blind copier": Copier()}
-    return {
-        name: CausalSubject(network.eval(), syllable_tokenizer(), Checkpoint(name, origin="wired"))
-        for name, network in networks.items()
-    }
+def _log2_of(probabilities: np.ndarray, token: int, sets: Sequence[TokenSet]) -> float:
+    if token >= 0:
+        return math.log2(probabilities[token])
+    if (members := sets[token]) is None:
+        return probabilities @ np.log2(probabilities)
+    return math.log2(probabilities[list(members)].sum())
+
+
+def recent(ids: np.ndarray, reach: int) -> np.ndarray:
+    """[rows, width, reach]: each token and those before it, the nearest first."""
+    padded = np.pad(ids, [(0, 0), (reach - 1, 0)], constant_values=START)
+    return np.lib.stride_tricks.sliding_window_view(padded, reach, axis=1)[..., ::-1]
+
+
+def since(happened: np.ndarray) -> np.ndarray:
+    """[rows, width]: how many tokens ago it last happened, or the input began."""
+    columns = np.arange(happened.shape[1])
+    return columns - np.maximum.accumulate(columns * happened, axis=1)

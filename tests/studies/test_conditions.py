@@ -17,6 +17,13 @@ def test_dunns_test_gives_the_p_values_of_scikit_posthocs():
     assert dunn(ITEMS, ["b", "c"])["z"].item() ** 2 == pytest.approx(kruskal_wallis(ITEMS, ["b", "c"])[0])
 
 
+def test_kruskal_wallis_is_scipys_with_ties_and_a_missing_value():
+    items = ITEMS.where(ITEMS != 54)
+    assert kruskal_wallis(items, [*"abc"]) == pytest.approx(
+        tuple(stats.kruskal(*items.T.to_numpy(), nan_policy="omit"))
+    )
+
+
 def test_a_contrast_pairs_items_whatever_the_order_of_the_rows():
     long = ITEMS.reset_index(names="item").melt("item", var_name="condition", value_name="surprisal_bits")
     paired = contrast(by_item(long.drop(index=0).sample(frac=1, random_state=0)), "b", "a")

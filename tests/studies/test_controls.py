@@ -12,10 +12,10 @@ from asrlib.analysis.effects import OVERALL, RULE, effect_breakdown
 from asrlib.subjects.checkpoint import name_checkpoint
 from asrlib.subjects.loading import load_checkpoint
 from studies.calibration import with_shuffled_primes
+from studies.controls import untrained_twin, wired_subjects
 from studies.mechanism import DUPLICATE, INDUCTION, head_scores, matched_heads, top_heads
 from studies.thesis_statistics import in_expected_order
 from studies.trigram_effects import consistency_effect, neutral_gains
-from studies.wired import wired_subjects
 
 
 def test_the_sameness_detector_gives_the_ordering_of_figure_5_1():
@@ -41,7 +41,7 @@ def test_shuffled_labels_take_gpt2s_effect_away():
 
 
 def test_an_untrained_twin_has_other_weights_each_time_the_same(tiny, tiny_folder):
-    twin = replace(name_checkpoint(tiny_folder("gpt2", seed=1)), origin="untrained")
+    twin = untrained_twin(tiny_folder("gpt2", seed=1))
     weights = [load_checkpoint(each).loaded_weights for each in (twin, twin, replace(twin, origin="pretrained"))]
     assert weights[0] == weights[1] != weights[2]
 

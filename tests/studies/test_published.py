@@ -1,4 +1,4 @@
-"""The runs in book/scores. They are in store format 1, and every later release must open them whole."""
+"""The runs in book/scores. They are in store format 1, which must always open whole."""
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from asrlib.files import paths
 from asrlib.stimuli.trigrams.design import SETTINGS
 from asrlib.stimuli.trigrams.patterns import TOKEN_COLUMNS
 from asrlib.store.finding import stored_runs
+from asrlib.store.runs import run_of
 from asrlib.subjects import loading
 from asrlib.subjects.checkpoint import Checkpoint
 from studies.archive import MODELS
@@ -43,6 +44,15 @@ def test_every_published_run_opens_whole():
         unit = "cycle" if stored.manifest()["experiment"] in ("priming", "grammar") else "row"
         count = sum(block[f"{unit}s"] for block in stored.manifest()["blocks"].values())
         assert stored.read()[unit].unique().tolist() == list(range(count))
+
+
+def test_every_published_run_is_in_the_folder_that_the_code_names():
+    """Or else a new option has moved it, and would orphan the runs of every user."""
+    runs = stored_runs(paths.published_store())
+    assert {each.manifest()["experiment"] for each in runs} == {"priming", "grammar", "surprisal", "table"}
+    for stored in runs:
+        manifest = {"method": 1} | stored.manifest()
+        assert run_of(manifest).folder(manifest).as_posix() == stored.name
 
 
 def test_a_seed_still_gives_the_published_stimuli(pretrained):

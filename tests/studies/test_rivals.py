@@ -1,9 +1,13 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 import asrlib
+from asrlib.subjects.rows import Reading
 from studies.classics import with_random_words
 from studies.learners import LEARNERS, learner
 from studies.patching import HeadStudy, shares_moved, strongest
+from studies.syllables import TOKENS
 
 DESIGNS = ["aab-abb", "aab-abb-no-pause", "abbc-abcc", "abca-abcb", "abbcd-abccd"]
 PASSES = {
@@ -25,13 +29,20 @@ def test_a_learner_passes_the_designs_that_its_description_allows(name):
 @pytest.mark.parametrize("name", LEARNERS)
 def test_a_learner_does_not_look_ahead_and_gives_probabilities(name):
     subject = learner(name)
-    ids = subject.tokenizer("<s> bam bam ban . bar bas bar . dam dan dan dar das . dem dem", return_tensors="pt")[
-        "input_ids"
-    ]
-    whole = subject.model(ids).logits[0].exp()
-    assert whole.sum(-1).tolist() == pytest.approx([1] * len(whole))
-    for length in range(1, len(whole)):
-        assert subject.model(ids[:, :length]).logits[0, -1].exp().tolist() == pytest.approx(whole[length - 1].tolist())
+    ids = tuple(subject.tokenizer.encode("<s> bam bam ban . bar bas bar . dam dan dan dar das . dem dem"))
+    tokens, log2_p = subject.likeliest([Reading(ids, position) for position in range(len(ids))], subject.embeddings)
+    assert np.exp2(log2_p).sum(1) == pytest.approx(1)
+    for position in range(len(ids)):
+        alone = subject.log2_probabilities([Reading(ids[: position + 1], position)] * 3, tokens[position, :3])
+        assert alone == pytest.approx(log2_p[position, :3])
+
+
+def test_a_learner_scores_words_with_their_entropy():
+    text = pd.DataFrame({"sentence": ["bam bam . dam dam . fam fam"]})
+    scores = asrlib.score_words(learner("pause doubler"), text, entropy=True)
+    assert scores["surprisal_bits"].iloc[0] == pytest.approx(np.log2(len(TOKENS)))
+    assert scores["entropy_bits"].iloc[0] == pytest.approx(np.log2(len(TOKENS)))
+    assert scores["surprisal_bits"].iloc[-1] < scores["surprisal_bits"].iloc[4] < scores["surprisal_bits"].iloc[0]
 
 
 def test_random_words_keep_which_syllable_stands_with_which():

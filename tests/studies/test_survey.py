@@ -2,7 +2,7 @@ import pytest
 
 from asrlib import UserError
 from studies.archive import MODELS
-from studies.survey import declared_plan, plan_runs, survey
+from studies.survey import declared_plan, plan_runs, results
 
 
 def test_cycles_caps_every_run_and_the_other_numbers_cap_theirs():
@@ -31,12 +31,12 @@ def test_values_as_plain_papermill_passes_them():
 
 
 def test_only_the_published_runs_count_as_published():
-    assert survey(MODELS["bert"], declared_plan("bert"), seed=0, device="cpu").as_published
-    assert not survey(MODELS["bert"], declared_plan("bert", max_cycles=4)).as_published
+    assert results(MODELS["bert"], declared_plan("bert"), seed=0, device="cpu").as_published
+    assert not results(MODELS["bert"], declared_plan("bert", max_cycles=4)).as_published
 
 
 def test_seen_settings_without_a_ranking_are_left_out_with_the_reason(tiny_folder):
     plan = plan_runs(["random/random", "seen/seen"], ["corrected"], cycles=1)
-    result = survey(str(tiny_folder("gpt2")), plan)
+    result = results(str(tiny_folder("gpt2")), plan)
     assert list(result.runs) == [("random/random", "corrected")]
     assert "asrlib mine" in result.left_out

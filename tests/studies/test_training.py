@@ -39,14 +39,14 @@ def test_training_sequences_keep_their_rule_and_hold_no_tested_trigram(ruled):
 
 
 def test_curves_are_stored_and_another_recipe_trains_anew(monkeypatch, capsys):
-    curves = pretraining.learning_curves(TRANSFORMER, 1, "cpu")
+    curves = pretraining.results(TRANSFORMER, 1, "cpu")
     assert "Training" in capsys.readouterr().err
     assert curves["step"].unique().tolist() == [0, 6, 12]
     assert curves.groupby("step")["loss"].mean().dropna().is_monotonic_decreasing
     monkeypatch.setattr(training, "train", None)
-    pd.testing.assert_frame_equal(pretraining.learning_curves(TRANSFORMER, 1), curves)
+    pd.testing.assert_frame_equal(pretraining.results(TRANSFORMER, 1), curves)
     with pytest.raises(TypeError, match="not callable"):
-        pretraining.learning_curves(replace(TRANSFORMER, learning_rate=0.02), 1)
+        pretraining.results(replace(TRANSFORMER, learning_rate=0.02), 1)
 
 
 @pytest.fixture

@@ -3,8 +3,7 @@ import math
 import pytest
 
 from asrlib.analysis.intervals import Interval
-from asrlib.publish import prose
-from studies import verdicts
+from studies import prose, verdicts
 
 UP, DOWN, WIDE, FLAT = Interval(0.5, 0.1, 9), Interval(-0.5, 0.1, 9), Interval(0.1, 0.4, 9), Interval(0, 0.002, 9)
 

@@ -6,16 +6,18 @@ from pandas.io.formats.style import Styler
 
 from asrlib.analysis.effects import cycle_means
 from asrlib.analysis.intervals import intervals_of, t_interval
+from studies.prose import percent
 
 
 def written(table: pd.DataFrame, *, across: str = "") -> pd.DataFrame:
-    """A table from `effects` or `contrasts` as text, with a column for each value of `across`."""
-    keys = [column for column in table if column not in ("bits", "low", "high", "n")]
-    texts = table.assign(bits=list(map(str, intervals_of(table)))).set_index(keys)
+    """A table from `effects`, `choices` or `contrasts` as text, with a column for each value of `across`."""
+    unit, spell = ("share", percent) if "share" in table else ("bits", str)
+    keys = [column for column in table if column not in (unit, "low", "high", "n", "se", "t", "p")]
+    texts = table.assign(**{unit: list(map(spell, intervals_of(table)))}).set_index(keys)
     if across not in keys:
-        return texts[["bits", "n"]]
+        return texts[[unit, "n"]]
     rows, columns = texts.index.droplevel(across).unique(), table[across].unique()
-    wide = texts["bits"].unstack(across).reindex(index=rows, columns=columns).rename_axis(columns=None)
+    wide = texts[unit].unstack(across).reindex(index=rows, columns=columns).rename_axis(columns=None)
     counts = texts["n"].groupby([key for key in keys if key != across], sort=False).agg(["min", "max"])
     spans = counts["min"].astype(str) + ("–" + counts["max"].astype(str)).where(counts["min"] < counts["max"], "")
     return wide.join(spans.rename("n"), rsuffix=" ")

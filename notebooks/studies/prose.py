@@ -8,7 +8,7 @@ from asrlib.publish.page import plain
 
 
 def bits(interval: Interval) -> str:
-    cycles = f"{interval.n} cycle{'s' * (interval.n != 1)}"
+    cycles = "1 cycle" if interval.n == 1 else f"{interval.n} cycles"
     return f"{interval} bits, {cycles}" + (", no interval" if math.isnan(interval.margin) else "")
 
 
@@ -16,7 +16,8 @@ def compared(difference: Interval, more: str = "more surprising", less: str = "l
     """A predicate for a difference in bits, as in "It is ... (than the baseline)"."""
     size = Interval(abs(difference.mean), difference.margin, difference.n)
     if size.low > 0:
-        return f"{'only ' * (size.verdict == 'negligible')}{size} bits {more if difference.mean > 0 else less}"
+        amount = f"only {size}" if size.verdict == "negligible" else size
+        return f"{amount} bits {more if difference.mean > 0 else less}"
     return f"not measurably {more if difference.mean > 0 else less} ({size} bits)"
 
 
@@ -31,6 +32,8 @@ def whose(subjects: Mapping[str, Interval], verdict: Verdict = "positive") -> st
 
 
 def percent(share: Interval) -> str:
+    if not share.n:
+        return str(share)
     digits = 1 if share.margin < 0.01 else 0
     margin = "" if math.isnan(share.margin) else f" ± {100 * share.margin:.{digits}f}"
     return f"{100 * share.mean:z.{digits}f}{margin}%".replace("-", "−")
