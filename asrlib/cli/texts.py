@@ -66,6 +66,19 @@ def declare(command: Command) -> None:
         metavar="COLUMN",
         help="the columns that make up the sentence; each gets a row",
     )
+    add(
+        "--history-by",
+        action="append",
+        metavar="COLUMN",
+        help="tells sessions apart, in which each row is read after the earlier ones; may be repeated",
+    )
+    add(
+        "--forget",
+        action=_ColumnValues,
+        metavar="COLUMN=VALUE",
+        help="score these rows, but keep them out of the history; may be repeated",
+    )
+    _add_window_options(add, "trial of a long session")
     add("--keep-spacing", action="store_true", help="score doubled spaces, tabs and invisible characters as they stand")
     add("--skip-bad-rows", action="store_true", help="score the good rows, and give the others a note")
     add("--show-targets", action="store_true", help="add a column that shows where each target was matched")
@@ -77,16 +90,17 @@ def declare(command: Command) -> None:
     add("--order", action="append", metavar="COLUMN", help="gives each word's place in its text; may be repeated")
     add("--leading-space", action="store_true", help="put a space before the first word of each text")
     add("--entropy", action="store_true", help="add the entropy before each word")
-    add("--window", type=int, metavar="N", help="the most tokens read at once (default: the context, up to 4,096)")
-    add(
-        "--least-context",
-        type=int,
-        metavar="N",
-        help="tokens before each word of a long text (default: half the window)",
-    )
+    add("--top", type=int, metavar="K", help="add the K likeliest tokens where each word begins, and their surprisal")
+    add("--per-token", action="store_true", help="give a row a token")
+    _add_window_options(add, "word of a long text")
     add("--word-column", metavar="COLUMN", help="in place of word")
     add("--sentence-column", metavar="COLUMN", help="in place of sentence")
     _add_text_options(add)
+
+
+def _add_window_options(add: Add, unit: str) -> None:
+    add("--window", type=int, metavar="N", help="the most tokens read at once (default: the context, up to 4,096)")
+    add("--least-context", type=int, metavar="N", help=f"tokens before each {unit} (default: half the window)")
 
 
 def _add_text_options(add: Add) -> None:

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from asrlib.errors import UserError
-from asrlib.experiments.spans import SpanScorer
+from asrlib.experiments.spans import OVERHANG, UNKNOWN, SpanScorer
 from asrlib.files.fingerprints import fingerprint
 from asrlib.stimuli.texts.columns import refuse_rows
-from asrlib.stimuli.texts.pieces import Pieces, split_targets
+from asrlib.stimuli.texts.pieces import Pieces, Splitting, split_targets
 from asrlib.stimuli.texts.sentences import RESULT_COLUMNS, SKIP_THEM, Items
 from asrlib.store.folders import Manifest, Unit
 from asrlib.store.runs import Description, ModelRun, Rescored, Run, without_defaults
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 TOO_LONG = "not scored: the sentence is too long for the model"
 _ROWS_RESCORED = 12
+_UNKNOWN_WITH_A_VALUE = "the model sees its unknown token in the target"  # the note of some stored rows
 
 # Each gives the sentences of a stored run by its `items`, or None. A study adds one, so that its runs can be verified.
 ITEM_SOURCES: list[Callable[[str], Items | None]] = []
@@ -46,6 +48,9 @@ class SentenceRun(ModelRun):
     word_boundary: bool = False
     # Whether a whole sentence is in a script without spaces. It follows from the items, and so is not recorded.
     unspaced: bool = field(default=False, compare=False, kw_only=True)
+    # Whether the targets are regions or words, and so count a token that they share once. That changes few rows, so
+    # such a run has the name of the run of mere targets, takes all other rows from it, and keeps its own beside it.
+    parts: bool = field(default=False, compare=False, kw_only=True)
 
     @classmethod
     def from_manifest(cls, manifest: Manifest) -> Self:
@@ -56,15 +61,34 @@ class SentenceRun(ModelRun):
         return self.experiment
 
     def identity(self) -> object:
-        return without_defaults(replace(self, unspaced=False))
+        return without_defaults(replace(self, unspaced=False, parts=False))
 
     def to_manifest(self) -> Manifest:
         manifest = super().to_manifest()
         del manifest["run"]["unspaced"]
         return manifest
 
+    def folder(self, manifest: Manifest) -> Path:
+        folder, stem = super().folder(manifest), self.stem().name
+        return folder.with_name(folder.name.replace(stem, f"{stem}-parts")) if self.parts else folder
+
+    def is_run_of(self, manifest: Manifest) -> bool:
+        return super().is_run_of(manifest) and (self.parts or not manifest["run"].get("parts"))
+
     def shares_rows_with(self, other: Run) -> bool:
-        return isinstance(other, SentenceRun) and replace(other, items=self.items) == self
+        if not isinstance(other, SentenceRun) or (other.parts and not self.parts):
+            return False
+        return replace(other, items=self.items) == self
+
+    def served(self, scores: pd.DataFrame) -> pd.DataFrame:
+        notes = scores["surprisal_note"].astype("str")
+        unknown = notes.str.contains(_UNKNOWN_WITH_A_VALUE, regex=False)
+        scores = scores.assign(
+            surprisal_bits=scores["surprisal_bits"].mask(unknown),
+            surprisal_tokens=scores["surprisal_tokens"].mask(unknown, 0),
+            surprisal_note=notes.str.replace(_UNKNOWN_WITH_A_VALUE, UNKNOWN),
+        )
+        return scores[~notes.str.contains(OVERHANG, regex=False)] if self.parts else scores
 
     def describe(self, manifest: Manifest) -> Description:
         return self.described_as(manifest, self.title, without_defaults(self))
@@ -84,17 +108,16 @@ class SentenceScorer(SpanScorer):
     def __init__(
         self, run: SentenceRun, items: Items, subject: Subject, labels: Sequence[str] = (), *, skip_long: bool = False
     ) -> None:
-        super().__init__(subject, bos=run.bos, word_boundary=run.word_boundary)
+        super().__init__(subject, bos=run.bos, word_boundary=run.word_boundary, parts=run.parts)
         self.labels = items.table[list(labels)]
-        pieces = list(split_targets(subject.tokenizer, items.targets, by_word=self.framing.sees_ahead))
+        pieces = list(split_targets(subject.tokenizer, items.targets, Splitting(run.parts, self.framing.sees_ahead)))
         room = subject.max_length - self.added
         self.too_long = {row for row, each in enumerate(pieces) if len(each.ids) > room}
         if not skip_long:
             fault = f"the sentence has more than the {room:,} tokens that the model can take"
             refuse_rows(items.name, {fault: items.table.index[sorted(self.too_long)].tolist()}, SKIP_THEM)
-        self.take(
-            [Pieces((), [], overhangs=False) if row in self.too_long else each for row, each in enumerate(pieces)]
-        )
+        pieces = [Pieces((), []) if row in self.too_long else each for row, each in enumerate(pieces)]
+        self.take(pieces, max(len(each.ids) for each in pieces))
 
     def score(self, rows: Sequence[int]) -> pd.DataFrame:
         scores = super().score(rows)

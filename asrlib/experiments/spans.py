@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,18 +12,19 @@ import pandas as pd
 
 from asrlib.errors import UserError
 from asrlib.stimuli.texts.pieces import Pieces, word_starts
-from asrlib.stimuli.texts.sentences import RESULT_COLUMNS
 from asrlib.subjects.protocol import TokenSet
 from asrlib.subjects.rows import Reading
 
 if TYPE_CHECKING:
     from asrlib.subjects.protocol import Subject
 
+UNKNOWN = "no value, because the target holds the model's unknown token"
+OVERHANG = "a token of the target also holds the characters beside it"
+_SHARED = "a token that it shares with a neighbour is counted once, where the token ends"
+_UNKNOWN_NEARBY = "the model sees its unknown token in the context"
 _NO_TOKEN = "no value, because the target has no token"
 _NO_CONTEXT = "no value, because without a start token nothing predicts the sentence's first token"
 _FIRST_LEFT_OUT = "the first token is not counted, because without a start token nothing predicts it"
-_UNKNOWN = "the model sees its unknown token in the target"
-_OVERHANG = "a token of the target also holds the characters beside it"
 
 _NO_SPACE_NEXT, _SPACE_NEXT = -2, -1  # the sets of tokens that the word-boundary correction asks about
 
@@ -33,7 +35,12 @@ class _Term(NamedTuple):
     sign: int  # with which its log-probability enters the surprisal
 
 
-class _Plan(NamedTuple):
+class Plan(NamedTuple):
+    """How one value is found."""
+
+    row: int
+    place: int  # of its first token, in the text that the model reads
+    reading: Reading | None  # that predicts this token
     terms: list[_Term]  # whose sum is the surprisal
     notes: list[str]
 
@@ -42,10 +49,12 @@ class SpanScorer:
     """Scores any of the rows in `pieces`, which a subclass fills with `take`."""
 
     details: Mapping[str, Any] = {}
+    per_token = False  # whether each token of a target gets a value of its own
 
-    def __init__(self, subject: Subject, *, bos: bool, word_boundary: bool, entropy: bool = False) -> None:
+    def __init__(self, subject: Subject, *, bos: bool, word_boundary: bool, parts: bool, entropy: bool = False) -> None:
         self.subject, self.bos, self.entropy = subject, bos, entropy
-        self.framing = subject.framing
+        self.framing, self.unknown = subject.framing, subject.tokenizer.unk_token_id
+        self.overhang_note = _SHARED if parts else OVERHANG
         self.starts = self._word_starts() if word_boundary else set()
         self.sets: list[TokenSet] = [None] if entropy else []
         if self.starts:
@@ -53,74 +62,102 @@ class SpanScorer:
             self.sets += [tuple(set(range(subject.embeddings)) - self.starts), tuple(self.starts | ends)]
         self.added = self.framing.added(bos=bos)
 
-    def take(self, pieces: Sequence[Pieces]) -> None:
+    def take(self, pieces: Sequence[Pieces], longest: int) -> None:
         self.pieces = pieces
-        self.path = self.subject.effort([Reading((0,) * (self.added + max(len(each.ids) for each in pieces)), 0)]).path
+        self.path = self.subject.effort([Reading((0,) * (self.added + longest), 0)]).path
+
+    def pieces_of(self, rows: Sequence[int]) -> list[Pieces]:
+        """Those of one text have the same object as their `ids`."""
+        return [self.pieces[row] for row in rows]
+
+    def bundles(self, rows: Sequence[int]) -> Iterator[tuple[list[int], int]]:
+        """The rows that must stay together, and their cost in tokens. A causal model reads a text once for them all."""
+        if self.framing.predicts_next:
+            for _, (*alike,) in groupby(rows, lambda row: id(self.pieces[row].ids)):
+                yield alike, len(self.pieces[alike[0]].ids)
+        else:
+            for row in rows:
+                (pieces,) = self.pieces_of([row])
+                yield [row], len(pieces.ids) * sum(map(len, pieces.spans))
 
     def chunks(self, rows: Sequence[int]) -> Iterator[Sequence[int]]:
-        """A causal model reads a text once for all its rows, so they stay together."""
-        start = tokens = 0
-        for at, row in enumerate(rows):
-            ids, spans, *_ = self.pieces[row]
-            if self.framing.predicts_next and at and ids is self.pieces[rows[at - 1]].ids:
-                continue
+        chunk: list[int] = []
+        tokens = 0
+        for bundle, cost in self.bundles(rows):
             if tokens >= self.subject.chunk_tokens:
-                yield rows[start:at]
-                start, tokens = at, 0
-            tokens += len(ids) * (1 if self.framing.predicts_next else sum(map(len, spans)))
-        yield rows[start:]
+                yield chunk
+                chunk, tokens = [], 0
+            chunk += bundle
+            tokens += cost
+        yield chunk
 
     def score(self, rows: Sequence[int]) -> pd.DataFrame:
         """These rows as they are stored: by number, without their text."""
-        texts = groupby((self.pieces[row] for row in rows), lambda pieces: id(pieces.ids))
-        plans = [plan for _, alike in texts for plan in self._plans(list(alike))]
+        pieces = self.pieces_of(rows)
+        readings = self._readings(pieces)
+        return self.table([plan for each in zip(rows, pieces, readings, strict=True) for plan in self._plans(*each)])
+
+    def table(self, plans: Sequence[Plan]) -> pd.DataFrame:
         terms = [term for plan in plans for term in plan.terms]
         if self.entropy:
-            terms += [_Term(plan.terms[0].reading, -len(self.sets), -1) for plan in plans if plan.terms]
+            terms += [_Term(plan.reading, -len(self.sets), -1) for plan in plans if plan.reading]
         values: Iterator[float] = iter(())
         if terms:
             readings, tokens, signs = zip(*terms, strict=True)
             values = iter(self.subject.log2_probabilities(readings, tokens, self.sets) * signs)
-        results = [
-            (
-                sum(islice(values, len(terms))) if terms else math.nan,
-                sum(term.token >= 0 for term in terms),
-                "; ".join(notes) or None,
-            )
-            for terms, notes in plans
-        ]
-        scores = pd.DataFrame(results, columns=RESULT_COLUMNS).astype({"surprisal_note": "str"})
-        if self.entropy:
-            scores["entropy_bits"] = [next(values) if plan.terms else math.nan for plan in plans]
-        scores.insert(0, "row", list(rows))
-        return scores
-
-    def _plans(self, rows: Sequence[Pieces]) -> Iterator[_Plan]:
-        """For rows of one text."""
-        wanted = [[*pieces.spans, *self._space_after(pieces)] for pieces in rows]
-        framed = iter(self.framing.frame_spans(rows[0].ids, [span for spans in wanted for span in spans], bos=self.bos))
-        for pieces, spans in zip(rows, wanted, strict=True):
-            readings = [reading for _ in spans for reading in next(framed)]
-            yield self._plan(pieces, readings)
-
-    def _plan(self, pieces: Pieces, readings: list[Reading | None]) -> _Plan:
-        if not (tokens := [pieces.ids[index] for span in pieces.spans for index in span]):
-            return _Plan([], [_NO_TOKEN])
-        terms = [_Term(reading, token, -1) for reading, token in zip(readings, tokens, strict=False) if reading]
-        if len(terms) < len(tokens) and not (pieces.is_whole and terms):
-            return _Plan([], [_NO_CONTEXT])
-        notes = {
-            _FIRST_LEFT_OUT: len(terms) < len(tokens),
-            _UNKNOWN: self.subject.tokenizer.unk_token_id in tokens,
-            _OVERHANG: pieces.overhangs,
+        scores = {
+            "row": [plan.row for plan in plans],
+            "surprisal_bits": [sum(islice(values, len(plan.terms))) if plan.terms else math.nan for plan in plans],
+            "surprisal_tokens": [sum(term.token >= 0 for term in plan.terms) for plan in plans],
+            "surprisal_note": pd.array(["; ".join(plan.notes) or None for plan in plans], dtype="str"),
         }
-        # The probability of a space moves from the word after it to the word before it.
-        if terms[0].token in self.starts:
-            terms.append(_Term(terms[0].reading, _SPACE_NEXT, 1))
-        elif self.starts and pieces.spans[0].start == 0 and self.bos:
-            terms.append(_Term(terms[0].reading, _NO_SPACE_NEXT, 1))
-        terms += [_Term(reading, _SPACE_NEXT, -1) for reading in readings[len(tokens) :] if reading]
-        return _Plan(terms, [note for note, holds in notes.items() if holds])
+        if self.entropy:
+            scores["entropy_bits"] = [next(values) if plan.reading else math.nan for plan in plans]
+        return pd.DataFrame(scores).assign(context_tokens=[plan.place for plan in plans])
+
+    def _readings(self, targets: Sequence[Pieces]) -> list[list[Reading | None]]:
+        """For each target, those of its tokens and of the space after it. The targets of a text are framed together."""
+        wanted = [[*pieces.spans, *self._space_after(pieces)] for pieces in targets]
+        texts, spans = {id(pieces.ids): pieces.ids for pieces in targets}, defaultdict(list)
+        for pieces, own in zip(targets, wanted, strict=True):
+            spans[id(pieces.ids)] += own
+        framed = {text: iter(self.framing.frame_spans(ids, spans[text], bos=self.bos)) for text, ids in texts.items()}
+        return [
+            [reading for span in islice(framed[id(pieces.ids)], len(own)) for reading in span]
+            for pieces, own in zip(targets, wanted, strict=True)
+        ]
+
+    def _plans(self, row: int, pieces: Pieces, readings: list[Reading | None]) -> Iterator[Plan]:
+        if not (places := [place for span in pieces.spans for place in span]):
+            yield Plan(row, 0, None, [], [_NO_TOKEN, self.overhang_note] if pieces.overhangs else [_NO_TOKEN])
+            return
+        size = 1 if self.per_token else len(places)
+        for at in range(0, len(places), size):
+            tokens = [pieces.ids[place] for place in places[at : at + size]]
+            terms = [
+                _Term(reading, token, -1) for reading, token in zip(readings[at:], tokens, strict=False) if reading
+            ]
+            if len(terms) < size and not (pieces.is_whole and terms):
+                yield Plan(row, places[at], None, [], [_NO_CONTEXT])
+                continue
+            seen = pieces.ids if self.framing.sees_ahead else pieces.ids[: places[at]]
+            notes = {
+                UNKNOWN: self.unknown in tokens,
+                _UNKNOWN_NEARBY: self.unknown not in tokens and self.unknown in seen,
+                _FIRST_LEFT_OUT: len(terms) < size,
+                self.overhang_note: pieces.overhangs,
+            }
+            # The probability of a space moves from the word after it to the word before it.
+            reading = terms[0].reading
+            if at == 0 and terms[0].token in self.starts:
+                terms.append(_Term(reading, _SPACE_NEXT, 1))
+            elif self.starts and places[at] == 0 and self.bos:
+                terms.append(_Term(reading, _NO_SPACE_NEXT, 1))
+            if at + size == len(places):
+                terms += [_Term(after, _SPACE_NEXT, -1) for after in readings[len(places) :] if after]
+            yield Plan(
+                row, places[at], reading, [] if notes[UNKNOWN] else terms, [note for note in notes if notes[note]]
+            )
 
     def _space_after(self, pieces: Pieces) -> list[range]:
         """Where the target touches punctuation there is no space, and nothing to move."""

@@ -12,20 +12,23 @@ import pandas as pd
 
 from asrlib.analysis.predictions import with_predictions
 from asrlib.errors import UserError, check_flag
+from asrlib.experiments.history_run import HistoryRun, HistoryScorer
 from asrlib.experiments.sentence_run import TOO_LONG, SentenceRun, SentenceScorer
 from asrlib.experiments.several import one_or_several
+from asrlib.experiments.windows import checked_sizes
 from asrlib.files.fingerprints import fingerprint
 from asrlib.stimuli.spacing import UNSPACED
 from asrlib.stimuli.texts.columns import check_free, refuse_rows
+from asrlib.stimuli.texts.histories import History, Sessions, sessions_of
 from asrlib.stimuli.texts.layout import Layout
-from asrlib.stimuli.texts.sentences import NO_TARGET, RESULT_COLUMNS, SKIP_THEM, Items, items_of, read_items
+from asrlib.stimuli.texts.sentences import NO_TARGET, SKIP_THEM, Items, items_of, read_items
 from asrlib.stimuli.texts.suites import Suite, read_suite
 from asrlib.store.finding import Store
 from asrlib.store.scoring import stored_or_scored
 from asrlib.store.sources import source_of
 
 if TYPE_CHECKING:
-    from asrlib.store.sources import AnySubject
+    from asrlib.store.sources import AnySubject, Source
 
 
 @one_or_several
@@ -42,6 +45,10 @@ def score_sentences(
     marks: str = "",
     region_marks: str = "",
     region_columns: Sequence[str] = (),
+    history_by: str | Sequence[str] = (),
+    forget: Mapping[str, object] | None = None,
+    window: int | None = None,
+    least_context: int | None = None,
     sheet: str = "",
     keep_spacing: bool = False,
     skip_bad_rows: bool = False,
@@ -71,6 +78,12 @@ def score_sentences(
         marks: What stands around the target in the sentence, such as "*" or "[]". The marks are not scored.
         region_marks: What stands between the regions of a sentence, such as "|". Each region gets a row.
         region_columns: The columns that make up the sentence, in order. Each region gets a row.
+        history_by: The column or columns that tell sessions apart. A row's context is then the earlier sentences of
+            its session, in the order of the table.
+        forget: Columns, each with a value or a list of values, as `{"phase": "test"}`. A row with any of them is
+            scored, but is no part of later rows' context.
+        window: With `history_by`, as in `score_words`.
+        least_context: Likewise.
         sheet: The sheet of a workbook.
         keep_spacing: Scores doubled spaces, tabs and characters of zero width as they stand.
         skip_bad_rows: Gives a faulty row a note and no value, in place of refusing the table.
@@ -86,7 +99,8 @@ def score_sentences(
 
     Returns:
         The table with `surprisal_bits`, `surprisal_tokens` (how many were summed) and `surprisal_note` (why a value
-        is missing or needs care). A suite gives a row a region, with a column for each prediction.
+        is missing or needs care). A suite gives a row a region, with a column for each prediction. With
+        `history_by`, `context_tokens` says how many tokens the model saw before the target.
     """
     for name, flag in {"bos": bos, "word_boundary": word_boundary, "show_targets": show_targets}.items():
         check_flag(name, flag)
@@ -105,28 +119,47 @@ def score_sentences(
         skip=skip,
         as_typed=as_typed,
     )
+    history, sizes = History(history_by, forget), checked_sizes(window, least_context)
+    history.check(layout, has_window=any(sizes))
     found = _read(items, layout)
-    check_free(found.table, ["target_match"] if show_targets else [], found.name)
+    sessions = sessions_of(found, history, layout) if history.history_by else None
+    added = ["surprisal_bits", "surprisal_tokens", *(["context_tokens"] if sessions else []), "surprisal_note"]
+    check_free(found.table, [*added, "target_match"] if show_targets else added, found.name)
     finish = _predictor(found)
 
     source = source_of(subject, device, revision=revision, dtype=dtype, padding=padding, identify=store is not False)
-    unspaced = any(target.is_whole and UNSPACED.search(target.sentence) for target in found.targets)
-    run = SentenceRun(source.checkpoint, fingerprint(found.targets), bos, word_boundary, unspaced=unspaced)
-    scorer, keys = partial(SentenceScorer, run, found, skip_long=skip_bad_rows), list(map(fingerprint, found.targets))
-    scores, _ = stored_or_scored(run, source, len(keys), scorer, store, keys=keys)
+    parts = layout.has_regions or isinstance(found, Suite)
+    if sessions:
+        of_sessions = HistoryRun(source.checkpoint, sessions.fingerprint, bos, word_boundary, *sizes, parts=parts)
+        scores = _after_histories(of_sessions, sessions, source, store, skip_long=skip_bad_rows)
+    else:
+        unspaced = any(target.is_whole and UNSPACED.search(target.sentence) for target in found.targets)
+        name = fingerprint(found.targets)
+        run = SentenceRun(source.checkpoint, name, bos, word_boundary, unspaced=unspaced, parts=parts)
+        scores = _singly(run, found, source, store, skip_long=skip_bad_rows)
     if not skip_bad_rows:  # an earlier call may have been told to skip them
         too_long = found.table.index[scores["surprisal_note"] == TOO_LONG].tolist()
         refuse_rows(found.name, {"the sentence is too long for the model": too_long}, SKIP_THEM)
 
-    table = (
-        found.table
-        if isinstance(items, pd.DataFrame) and len(items) == len(keys)
-        else found.table.reset_index(drop=True)
-    )
+    kept_its_rows = isinstance(items, pd.DataFrame) and len(items) == len(scores)
+    table = found.table if kept_its_rows else found.table.reset_index(drop=True)
     if show_targets:
         table = table.assign(target_match=[None if each is NO_TARGET else each.shown() for each in found.targets])
     scores["surprisal_note"] = _with_notes(scores["surprisal_note"], found)
-    return finish(table.assign(**{column: scores[column].array for column in RESULT_COLUMNS}))
+    return finish(table.assign(**{column: scores[column].array for column in added}))
+
+
+def _singly(run: SentenceRun, items: Items, source: Source, store: Store, *, skip_long: bool) -> pd.DataFrame:
+    scorer, keys = partial(SentenceScorer, run, items, skip_long=skip_long), list(map(fingerprint, items.targets))
+    return stored_or_scored(run, source, len(keys), scorer, store, keys=keys)[0]
+
+
+def _after_histories(
+    run: HistoryRun, sessions: Sessions, source: Source, store: Store, *, skip_long: bool
+) -> pd.DataFrame:
+    scorer = partial(HistoryScorer, run, sessions, skip_long=skip_long)
+    scores, _ = stored_or_scored(run, source, len(sessions.keys), scorer, store, keys=sessions.keys)
+    return scores.iloc[sessions.units].reset_index(drop=True)
 
 
 def _read(items: str | os.PathLike[str] | pd.DataFrame, layout: Layout) -> Items:

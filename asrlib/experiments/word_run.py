@@ -1,9 +1,10 @@
-"""What a run of words is, and how a long text is read through a window."""
+"""What a run of words is, and how its texts become rows of a table."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import groupby
 from typing import TYPE_CHECKING, ClassVar
 
@@ -11,15 +12,15 @@ import pandas as pd
 
 from asrlib.errors import UserError
 from asrlib.experiments.sentence_run import SentenceRun
-from asrlib.experiments.spans import SpanScorer
-from asrlib.stimuli.texts.pieces import Pieces, split_targets
+from asrlib.experiments.spans import Plan, SpanScorer
+from asrlib.experiments.windows import window_of
+from asrlib.stimuli.texts.pieces import Pieces, Splitting, split_targets, token_text
 from asrlib.stimuli.texts.targets import Target
 from asrlib.stimuli.texts.words import Text, Texts
+from asrlib.stimuli.vocabulary import word_space
 
 if TYPE_CHECKING:
     from asrlib.subjects.protocol import Subject
-
-WIDEST_WINDOW = 4096  # by default, because attention costs the square of it
 
 
 @dataclass(frozen=True)
@@ -32,45 +33,64 @@ class WordRun(SentenceRun):
     entropy: bool = False
     window: int | None = None
     least_context: int | None = None
+    top: int = 0
+    per_token: bool = False
+
+
+def top_columns(top: int) -> list[str]:
+    return [f"top_{rank}{ending}" for ending in ("", "_bits") for rank in range(1, top + 1)]
 
 
 class WordScorer(SpanScorer):
     def __init__(self, run: WordRun, texts: Texts, subject: Subject) -> None:
-        super().__init__(subject, bos=run.bos, word_boundary=run.word_boundary, entropy=run.entropy)
-        if (window := run.window or int(min(subject.max_length, WIDEST_WINDOW))) > subject.max_length:
-            raise UserError(
-                f"The window cannot be wider than the {subject.max_length:,} tokens of the model's context."
-            )
-        self.room, self.least = window - self.added, run.least_context or window // 2
-        if self.least >= self.room:
-            raise UserError(f"least_context must be below the {self.room:,} tokens of text that the window holds.")
-        targets = [target for text in texts.texts for target in _each_word(text, run.leading_space)]
-        pieces = split_targets(subject.tokenizer, targets, by_word=False, by_character=self.framing.sees_ahead)
-        self.take([word for _, text in groupby(pieces, lambda word: id(word.ids)) for word in self._in_windows(text)])
+        super().__init__(subject, bos=run.bos, word_boundary=run.word_boundary, parts=run.parts, entropy=run.entropy)
+        if run.top > subject.embeddings:
+            raise UserError(f"top cannot be more than the model's {subject.embeddings:,} tokens.")
+        self.top, self.per_token = run.top, run.per_token
+        self.text_of = cache(partial(token_text, subject.tokenizer))
+        self.window = window_of(subject, run.window, run.least_context, bos=run.bos)
+        lead = word_space(subject.tokenizer) if run.leading_space else ""
+        targets = [target for text in texts.texts for target in _each_word(text, lead)]
+        pieces = split_targets(subject.tokenizer, targets, Splitting(run.parts, by_character=self.framing.sees_ahead))
+        words = [word for _, text in groupby(pieces, lambda word: id(word.ids)) for word in self._in_windows(text)]
+        self.take(words, max(len(word.ids) for word in words))
 
-    def score(self, rows: Sequence[int]) -> pd.DataFrame:
-        before = [spans[0].start if (spans := self.pieces[row].spans) else 0 for row in rows]
-        return super().score(rows).assign(context_tokens=before)
+    def table(self, plans: Sequence[Plan]) -> pd.DataFrame:
+        scores = super().table(plans)
+        if self.per_token:
+            words = ((self.pieces[plan.row], plan.place) for plan in plans)
+            texts = [self.text_of(word.ids[place]) if word.spans else None for word, place in words]
+            scores["token"] = pd.array(texts, dtype="str")
+        return scores.join(self._likeliest(plans)) if self.top else scores
+
+    def _likeliest(self, plans: Sequence[Plan]) -> pd.DataFrame:
+        readings = {place: plan.reading for place, plan in enumerate(plans) if plan.reading}
+        rows = []
+        if readings:
+            tokens, values = self.subject.likeliest(list(readings.values()), self.top)
+            rows = [[*map(self.text_of, best), *-log2] for best, log2 in zip(tokens.tolist(), values, strict=True)]
+        types = {column: "float64" if column.endswith("_bits") else "str" for column in top_columns(self.top)}
+        return pd.DataFrame(rows, index=list(readings), columns=list(types)).astype(types)
 
     def _in_windows(self, text: Iterator[Pieces]) -> Iterator[Pieces]:
-        """Each word within a window of its text. The window moves on only when it must, and then as far as it may."""
-        ahead = (self.room - self.least) // 2 if self.framing.sees_ahead else 0
+        """Each word within a window of its text."""
+        room, least = self.window
+        ahead = (room - least) // 2 if self.framing.sees_ahead else 0
         start, ids = 0, None
         for word in text:
             if word.spans:
                 first, stop = word.spans[0].start, word.spans[-1].stop
-                if min(stop + ahead, len(word.ids)) > start + self.room:
-                    start, ids = max(0, first - self.least), None
-                if stop > start + self.room:
+                if (moved := self.window.start_for(first, min(stop + ahead, len(word.ids)), start)) != start:
+                    start, ids = moved, None
+                if stop > start + room:
                     raise UserError(
                         f"A word of {stop - first:,} tokens does not fit into the window beside its context. Lower "
                         "least_context, or put spaces into the text."
                     )
-            ids = word.ids[start : start + self.room] if ids is None else ids
-            yield word._replace(ids=ids, spans=[range(span.start - start, span.stop - start) for span in word.spans])
+            ids = word.ids[start : start + room] if ids is None else ids
+            yield word.within(ids, -start)
 
 
-def _each_word(text: Text, leading_space: bool) -> Iterator[Target]:
-    space = " " if leading_space else ""
-    characters = space + text.characters
-    return (Target(characters, (start + len(space), stop + len(space))) for start, stop in text.spans)
+def _each_word(text: Text, lead: str) -> Iterator[Target]:
+    characters = lead + text.characters
+    return (Target(characters, (start + len(lead), stop + len(lead))) for start, stop in text.spans)

@@ -13,6 +13,7 @@ from asrlib.analysis.predictions import passes, with_predictions
 from asrlib.cli import main
 from asrlib.experiments.sentence_run import SentenceScorer
 from asrlib.files import paths
+from asrlib.stimuli.texts.sentences import RESULT_COLUMNS
 from asrlib.store.finding import stored_runs
 from asrlib.subjects import loading
 from studies import npi_items
@@ -132,8 +133,56 @@ def test_targets_that_the_tokenizer_cannot_keep_apart_are_flagged(pretrained):
     assert "beside it" in score(pretrained(GPT2), ('He said "no."', "no.")).at[0, "surprisal_note"]
 
 
+@pytest.mark.parametrize(("model_type", "noted_before_it"), [("gpt2", False), ("bert", True)])
+def test_an_unknown_target_has_no_value_and_an_unknown_context_a_note(tiny, model_type, noted_before_it):
+    scores = score(tiny(model_type), *(("bas wug bat", target) for target in ["wug", "wug bat", "bat", "bas"]))
+    assert scores["surprisal_bits"].isna().tolist() == [True, True, False, False]
+    assert scores["surprisal_tokens"].tolist() == [0, 0, 1, 1]
+    assert scores["surprisal_note"].str.contains("in the context").tolist() == [False, False, True, noted_before_it]
+
+
+@pytest.mark.parametrize("options", [{}, {"word_boundary": True}, {"context_column": "before"}])
+def test_a_token_that_regions_share_is_counted_once(pretrained, options):
+    table = pd.DataFrame({"before": ["Wait."], "marked": '...| he said no|.|"', "sentence": '... he said no."'})
+    regions = asrlib.score_sentences(pretrained(GPT2), table, sentence_columns="marked", region_marks="|", **options)
+    whole = asrlib.score_sentences(pretrained(GPT2), table, **options)
+    assert regions["surprisal_bits"].sum() == pytest.approx(whole.at[0, "surprisal_bits"], abs=TOLERANCE)
+    assert regions["surprisal_tokens"].sum() == whole.at[0, "surprisal_tokens"]
+    assert regions["surprisal_bits"].isna().tolist() == [False, False, True, False]
+    assert regions["surprisal_note"][2:].str.contains("counted once").all()
+
+
+def test_stored_regions_that_both_counted_a_token_are_scored_anew_and_no_others(pretrained, monkeypatch):
+    subject, sentence = pretrained(GPT2), 'He said no."'
+    as_targets = pd.DataFrame({"sentence": sentence, "target": ["He said no", ".", '"']})
+    twice = asrlib.score_sentences(subject, as_targets)["surprisal_bits"]  # stored as the same regions once were
+    assert twice[1] == twice[2]
+    scored, plain_score = [], SentenceScorer.score
+    monkeypatch.setattr(SentenceScorer, "score", lambda self, rows: scored.extend(rows) or plain_score(self, rows))
+    for _ in range(2):
+        once = asrlib.score_sentences(subject, pd.DataFrame({"sentence": ['He said no|.|"']}), region_marks="|")
+        np.testing.assert_allclose(once["surprisal_bits"], [twice[0], math.nan, twice[2]], rtol=0, atol=TOLERANCE)
+        assert asrlib.score_sentences(subject, as_targets)["surprisal_bits"].equals(twice)
+    assert scored == [1, 2]
+
+
+def test_a_stored_value_for_an_unknown_target_is_not_served(tiny_folder, monkeypatch):
+    table = pd.DataFrame({"sentence": "bas wug", "target": ["bas", "wug"]})
+    expected, plain_score = asrlib.score_sentences(tiny_folder("gpt2"), table, store=False), SentenceScorer.score
+
+    def with_a_value(self, rows):
+        scores = plain_score(self, rows)
+        scores.loc[1, RESULT_COLUMNS] = [7.5, 1, "the model sees its unknown token in the target"]
+        return scores
+
+    monkeypatch.setattr(SentenceScorer, "score", with_a_value)
+    asrlib.score_sentences(tiny_folder("gpt2"), table)
+    monkeypatch.setattr(loading, "load_checkpoint", None)
+    pd.testing.assert_frame_equal(asrlib.score_sentences(tiny_folder("gpt2"), table), expected)
+
+
 def test_a_typed_special_token_is_text(pretrained):
-    assert score(pretrained(BERT), ("A [MASK] here.", "[MASK]")).at[0, "surprisal_tokens"] == 3
+    assert score(pretrained(BERT), ("A [MASK] here.", "[MASK]"), as_typed=True).at[0, "surprisal_tokens"] == 3
 
 
 def test_a_long_sentence_on_a_masked_model_runs_in_small_batches(tiny):
@@ -190,13 +239,13 @@ def test_an_interrupted_run_goes_on_and_other_options_never_get_its_scores(tiny_
 
 
 def test_the_command_writes_the_users_text_back_as_it_was(tiny_folder, tmp_path, capsys):
-    lines = ["item,condition,sentence,target", "01,None,bas null,null", "02,nan,bat bas,bat"]
+    lines = ["item,condition,sentence,target", "01,None,bas null,null", "02,nan,bat bas,bas"]
     (tmp_path / "items.csv").write_text("\n".join(lines))
     assert main(["surprisal", str(tmp_path / "items.csv"), "--model", str(tiny_folder("gpt2")), "--no-bos"]) == 0
     out, err = capsys.readouterr()
     assert all(written.startswith(f"{line},") for written, line in zip(out.splitlines(), lines, strict=True))
-    assert pd.read_csv(io.StringIO(out))["surprisal_bits"].isna().tolist() == [False, True]
-    assert "1 of 2 rows: the model sees its unknown token" in err
+    assert pd.read_csv(io.StringIO(out))["surprisal_bits"].isna().tolist() == [True, False]
+    assert "1 of 2 rows: no value, because the target holds the model's unknown token" in err
 
 
 def suite_file(folder, formula, **changes):

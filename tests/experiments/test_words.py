@@ -60,6 +60,37 @@ def test_entropy_is_that_of_the_prediction_for_the_words_first_token(pretrained,
     np.testing.assert_allclose(words["entropy_bits"], expected, rtol=0, atol=0.002)
 
 
+def test_a_masked_models_word_hides_its_punctuation_where_a_whole_sentence_shows_it(pretrained):
+    table = pd.DataFrame({"sentence": ["Few pilots were flimbering", "She went home."]})
+    words = asrlib.score_words(pretrained(BERT), table).groupby("sentence", sort=False)["surprisal_bits"].sum()
+    bare, with_stop = words.to_numpy() - asrlib.score_sentences(pretrained(BERT), table)["surprisal_bits"]
+    assert abs(bare) < 0.002 < abs(with_stop)
+
+
+@pytest.mark.parametrize("per_token", [False, True])
+def test_top_gives_the_likeliest_tokens_where_a_row_begins(pretrained, per_token):
+    subject = pretrained(GPT2)
+    words = asrlib.score_words(subject, SENTENCES[:1], top=3, per_token=per_token)
+    table = log2_table(subject, [subject.tokenizer.bos_token_id, *subject.tokenizer.encode(SENTENCES.iat[0, 1])])
+    table = table[words["context_tokens"]]
+    texts = [[subject.tokenizer.decode([token]) for token in best] for best in np.argsort(-table)[:, :3]]
+    assert words[["top_1", "top_2", "top_3"]].to_numpy().tolist() == texts
+    np.testing.assert_allclose(words.filter(regex=r"top_\d_bits"), np.sort(-table)[:, :3], rtol=0, atol=0.002)
+
+
+@pytest.mark.parametrize(("model", "options"), [(GPT2, {}), (GPT2, {"word_boundary": True}), (BERT, {})])
+def test_a_words_tokens_add_up_to_it(pretrained, model, options):
+    tokens = asrlib.score_words(pretrained(model), SENTENCES[:1], per_token=True, **options)
+    words = asrlib.score_words(pretrained(model), SENTENCES[:1], **options)
+    by_word = tokens.groupby("word_number")
+    np.testing.assert_allclose(by_word["surprisal_bits"].sum(), words["surprisal_bits"], rtol=0, atol=0.002)
+    assert by_word["token_number"].agg(list).tolist() == [list(range(1, n + 1)) for n in words["surprisal_tokens"]]
+    spelt = "".join(tokens["token"])
+    assert spelt == SENTENCES.iat[0, 1] if model == GPT2 else "fl##im##ber##ing," in spelt
+    stored = asrlib.score_words(pretrained(model), SENTENCES[:1], per_token=True, **options)
+    pd.testing.assert_frame_equal(stored, tokens)
+
+
 @pytest.mark.parametrize("model_type", ["gpt2", "bloom", "bert"])
 @pytest.mark.parametrize(("options", "least"), [({"window": 256}, 128), ({"window": 20, "least_context": 15}, 15)])
 def test_a_long_text_is_read_through_a_window_whose_context_is_recorded(
@@ -119,9 +150,10 @@ def test_a_text_file_is_one_text_unless_its_lines_are_told_apart(tiny, tmp_path,
     [
         ({"text": ["bas"]}, {}, "but: text. `--word-column`"),
         ({"word": ["bas"]}, {"by": "story"}, "no column named story. Its columns are: word"),
-        ({"word": ["bas", None]}, {}, "row 1: the word is empty"),
         ({"word": ["bas", "bat"], "story": ["1", ""]}, {"by": "story"}, "belongs to no text"),
         ({"sentence": ["bas"], "word_number": [1]}, {}, "already has a column word_number"),
+        ({"word": ["bas"], "token": ["bas"]}, {"per_token": True}, "already has a column token"),
+        ({"word": ["bas"]}, {"top": 101}, "top must be a whole number from 0 to 100"),
         ({"word": ["bas"]}, {"window": 300}, "cannot be wider"),
         ({"word": ["bas"]}, {"least_context": 255}, "must be below"),
         ({"word": ["bas " * 300]}, {}, "does not fit into the window"),

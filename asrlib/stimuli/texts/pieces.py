@@ -25,25 +25,76 @@ _SPACES = regex.compile(r"\s*")
 class Pieces(NamedTuple):
     ids: tuple[int, ...]  # of the whole sentence
     spans: list[range]  # the target's tokens; each span is scored from left to right
-    overhangs: bool  # whether one of them also holds characters beside the target
+    overhangs: bool = False  # whether a token holds characters both of the target and beside it
     is_whole: bool = False  # whether the target is a whole sentence
+
+    def within(self, ids: tuple[int, ...], shift: int) -> Pieces:
+        """In another stretch of its text, where its tokens stand `shift` places later."""
+        return self._replace(ids=ids, spans=[range(span.start + shift, span.stop + shift) for span in self.spans])
+
+
+class Splitting(NamedTuple):
+    """How a target is cut into spans."""
+
+    parts: bool  # whether the targets are the parts of their text, so that a token counts only for the one it ends in
+    by_word: bool = False  # makes a span of each word of a whole sentence
+    by_character: bool = False  # splits any target that is unspaced
+
+
+class Tokenized:
+    """A text's tokens, with the characters that each stands for."""
+
+    def __init__(self, text: str, encoding: Encoding) -> None:
+        self.text, self.ids, self.words = text, tuple(encoding.ids), encoding.word_ids
+        self.spellings = encoding.tokens
+        self.starts: list[int] = []
+        self.ends: list[int] = []
+        for start, end in encoding.offsets:
+            # A space goes with the word after it, also where it is a token of its own.
+            start = _SPACES.match(text, start).end()
+            self.starts.append(start)
+            self.ends.append(start + max(1, len(text[start:end].rstrip())))
+
+    def pieces(self, target: Target, splitting: Splitting) -> Pieces:
+        first, last = target.bounds
+        inside = range(bisect_right(self.ends, first), bisect_left(self.starts, last))
+        if target.span is None:
+            inside = range(len(self.ids))
+        if not inside or first == last:
+            return Pieces(self.ids, [])
+        overhangs = target.span is not None and (self.starts[inside[0]] < first or self.ends[inside[-1]] > last)
+        if splitting.parts:
+            inside = range(inside.start, bisect_right(self.ends, last))
+        by_word = splitting.by_word and target.is_whole
+
+        def span_of(index: int) -> object:
+            start, end = self.starts[index], self.ends[index]
+            # Without spaces, a tokenizer's "word" may be the whole sentence.
+            alone = (by_word or splitting.by_character) and UNSPACED.search(self.text, start, end)
+            # The bytes of one character stay together.
+            place = start, end, self.spellings[index] in _SPACE_MARKS
+            return self.words[index] if by_word else None, place if alone else None
+
+        spans = (list(indices) for _, indices in groupby(inside, span_of))
+        return Pieces(self.ids, [range(each[0], each[-1] + 1) for each in spans], overhangs, target.is_whole)
+
+
+def tokenized(tokenizer: PreTrainedTokenizerBase, texts: Sequence[str]) -> Iterator[Tokenized]:
+    if not tokenizer.is_fast:
+        raise UserError(f"The tokenizer of {tokenizer.name_or_path} cannot say which characters a token stands for.")
+    # A typed "[MASK]" is text, and a long sentence is refused later, by its row.
+    options = {"add_special_tokens": False, "split_special_tokens": True, "truncation": False, "verbose": False}
+    for start in range(0, len(texts), _SENTENCES_AT_ONCE):
+        batch = texts[start : start + _SENTENCES_AT_ONCE]
+        yield from map(Tokenized, batch, tokenizer(batch, **options).encodings)
 
 
 def split_targets(
-    tokenizer: PreTrainedTokenizerBase, targets: Sequence[Target], *, by_word: bool, by_character: bool = False
+    tokenizer: PreTrainedTokenizerBase, targets: Sequence[Target], splitting: Splitting
 ) -> Iterator[Pieces]:
-    """`by_word` makes a span of each word of a whole sentence. `by_character` splits any target that is unspaced."""
-    if not tokenizer.is_fast:
-        raise UserError(f"The tokenizer of {tokenizer.name_or_path} cannot say which characters a token stands for.")
     sentences = [list(alike) for _, alike in groupby(targets, lambda target: target.sentence)]
-    for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
-        batch = sentences[start : start + _SENTENCES_AT_ONCE]
-        # A typed "[MASK]" is text, and a long sentence is refused later, by its row.
-        options = {"add_special_tokens": False, "split_special_tokens": True, "truncation": False, "verbose": False}
-        encodings = tokenizer([alike[0].sentence for alike in batch], **options).encodings
-        for alike, encoding in zip(batch, encodings, strict=True):
-            tokens = _Tokens(alike[0].sentence, encoding)
-            yield from (tokens.of(target, by_word and target.is_whole, by_character) for target in alike)
+    for alike, tokens in zip(sentences, tokenized(tokenizer, [alike[0].sentence for alike in sentences]), strict=True):
+        yield from (tokens.pieces(target, splitting) for target in alike)
 
 
 def word_starts(tokenizer: PreTrainedTokenizerBase) -> set[int]:
@@ -52,33 +103,8 @@ def word_starts(tokenizer: PreTrainedTokenizerBase) -> set[int]:
     return starts if len(starts) > len(tokenizer) // 20 else set()
 
 
-class _Tokens:
-    def __init__(self, sentence: str, encoding: Encoding) -> None:
-        self.sentence, self.ids, self.words = sentence, tuple(encoding.ids), encoding.word_ids
-        self.texts = encoding.tokens
-        self.starts: list[int] = []
-        self.ends: list[int] = []
-        for start, end in encoding.offsets:
-            # A space goes with the word after it, also where it is a token of its own.
-            start = _SPACES.match(sentence, start).end()
-            self.starts.append(start)
-            self.ends.append(start + max(1, len(sentence[start:end].rstrip())))
-
-    def of(self, target: Target, by_word: bool, by_character: bool) -> Pieces:
-        first, last = target.bounds
-        inside = range(bisect_right(self.ends, first), bisect_left(self.starts, last))
-        if target.span is None:
-            inside = range(len(self.ids))
-        if not inside or first == last:
-            return Pieces(self.ids, [], overhangs=False)
-
-        def part(index: int) -> object:
-            # Without spaces, a tokenizer's "word" may be the whole sentence.
-            alone = (by_word or by_character) and UNSPACED.search(self.sentence, self.starts[index], self.ends[index])
-            # The bytes of one character stay together.
-            place = self.starts[index], self.ends[index], self.texts[index] in _SPACE_MARKS
-            return self.words[index] if by_word else None, place if alone else None
-
-        parts = (list(indices) for _, indices in groupby(inside, part))
-        overhangs = target.span is not None and (self.starts[inside[0]] < first or self.ends[inside[-1]] > last)
-        return Pieces(self.ids, [range(each[0], each[-1] + 1) for each in parts], overhangs, target.is_whole)
+def token_text(tokenizer: PreTrainedTokenizerBase, token: int) -> str:
+    """With its space, which some tokenizers drop at the start of a text."""
+    text = tokenizer.decode([token], clean_up_tokenization_spaces=False)
+    spelling = tokenizer.convert_ids_to_tokens(token) or ""  # a model may have more embeddings than tokens
+    return f" {text}" if spelling.startswith(_SPACE_MARKS) and not text.startswith(" ") else text
