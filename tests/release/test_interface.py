@@ -60,7 +60,8 @@ def test_every_run_of_a_released_book_opens_whole_under_its_name(released_store,
     assert len(manifests) == count
     for folder, manifest in manifests.items():
         blocks = [pd.read_parquet(folder / block["file"]) for block in manifest["blocks"].values()]
-        pd.testing.assert_frame_equal(opened[folder].read(), pd.concat(blocks, ignore_index=True), check_exact=True)
+        rows = pd.concat(blocks).sort_values("row" if "row" in blocks[0] else "cycle", kind="stable", ignore_index=True)
+        pd.testing.assert_frame_equal(opened[folder].read(), rows, check_exact=True)
         if run := run_of(manifest):
             assert folder.relative_to(store).as_posix().startswith(run.stem().as_posix())
 
