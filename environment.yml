@@ -1,10 +1,12 @@
-# micromamba create -f environment.yml, run in this folder. Ranges, because conda-forge lags behind PyPI.
+# In this folder: micromamba create -f environment.yml, and in the new environment: asrlib chapter --generate
+# Ranges, because conda-forge lags behind PyPI.
 name: asrlib
 channels: [conda-forge]
 dependencies:
   - python>=3.11,<3.14
   - pytorch>=2.6 # with CUDA where a driver is found; pytorch-cpu is smaller
-  - transformers>=5.2,<6
+  - transformers>=5.4,<6
+  - huggingface_hub>=1.24
   - datasets>=4
   - pandas>=3
   - pyarrow>=21

@@ -5,24 +5,18 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
-from asrlib.build.chapters import generate, is_executed, run_chapter, write_missing_notebooks
-from asrlib.build.copies import warn_if_copy_is_newer
-from asrlib.build.freshness import is_fresh
-from asrlib.build.plan import Chapter, all_chapters, find_chapter
-from asrlib.errors import MissingInputError, UserError
-from asrlib.files import paths
+from filelock import FileLock, Timeout
 
-_QUICK = (
-    "This is a quick run. The page was recomputed with small models, few cycles, a sample of the items and short "
-    "training. Its numbers are not the book's results, and its discussion was written for those."
-)
-_NOT_QUICK = "This is a quick run, but this page could not be recomputed and shows the book's stored results."
+from asrlib.build import execution, freshness
+from asrlib.build.chapters import generate, is_executed, write_missing_notebooks
+from asrlib.build.copies import warn_if_copy_is_newer
+from asrlib.build.plan import Chapter, all_chapters, read_schedule
+from asrlib.errors import UserError
+from asrlib.files import paths
 
 log = logging.getLogger(__name__)
 
@@ -36,26 +30,43 @@ def build_book(
             "--no-execute keeps the chapters as they are, so it cannot go with --all, --quick or --parameters."
         )
     warn_if_copy_is_newer()
-    chapters = all_chapters(quick=quick, overrides=parameters)
-    sources = list(map(generate, chapters))  # a wrong parameter of the last chapter is found before the first one runs
-    with tempfile.TemporaryDirectory() as scratch:
-        for chapter, source in zip(chapters, sources, strict=True):
-            current = is_fresh(chapter, source, parameters) if execute else is_executed(chapter)
-            if everything or quick or not current:
-                log.info(f"Executing {chapter.name}")
-                if quick:
-                    _run_quickly(chapter, parameters, scratch)
-                else:
-                    run_chapter(chapter, overrides=parameters)
-    return _build_pages("html") / "index.html"
+    chapters, schedule = all_chapters(quick=quick, overrides=parameters), read_schedule()
+    for chapter in chapters:
+        generate(chapter)  # a wrong parameter of the last chapter is found before the first one runs
+    with only_build():
+        if quick:
+            execution.execute_quickly(chapters, schedule, parameters)
+        else:
+            stamps = freshness.stamps(chapters, schedule)
+            if not execute:
+                chapters = [each for each in chapters if not is_executed(each)]
+            elif not everything:
+                chapters = [each for each in chapters if not freshness.is_fresh(each, stamps.get(each.name))]
+            execution.execute(chapters, schedule, stamps, parameters)
+        return _build_pages("html") / "index.html"
 
 
 def build_page(chapter: Chapter) -> Path:
     """The chapter as a page of `_build/page`. The other chapters are there as they stand, for its links."""
-    write_missing_notebooks(all_chapters())
-    if not (page := _build_pages("page") / "chapters" / f"{chapter.name}.html").is_file():
+    with only_build():
+        write_missing_notebooks(all_chapters())
+        page = _build_pages("page") / "chapters" / f"{chapter.name}.html"
+    if not page.is_file():
         raise UserError(f"The chapter has no page. Add `- file: chapters/{chapter.name}` to _toc.yml.")
     return page
+
+
+@contextmanager
+def only_build() -> Iterator[None]:
+    """Waits for any other build of this copy to end."""
+    lock = FileLock(paths.editable_book() / "_build" / ".lock")
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        log.info("Waiting for another build of this book to end.")
+        held = lock.acquire()
+    with held:
+        yield
 
 
 def _build_pages(name: str) -> Path:
@@ -65,14 +76,6 @@ def _build_pages(name: str) -> Path:
         if folder.exists():
             folder.rename(pages.with_name("previous"))
         return pages.rename(folder)
-
-
-def _run_quickly(chapter: Chapter, overrides: Path | None, store: str) -> None:
-    try:
-        run_chapter(replace(chapter, notice=_QUICK), overrides=overrides, only_store=store)
-    except MissingInputError as error:
-        log.warning(f"{error} The page shows the stored results instead.")
-        run_chapter(replace(find_chapter(chapter.name), notice=_NOT_QUICK))
 
 
 @contextmanager

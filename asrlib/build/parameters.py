@@ -9,10 +9,18 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from asrlib.build.strict_yaml import TextLoader
 from asrlib.errors import UserError, check_choice
 from asrlib.files import paths
 
-_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text", list: "a list"}
+_KINDS = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "text",
+    list: "a list",
+    dict: "a mapping such as {name: value}",
+}
 _CELL = re.compile(r'^# %% tags=\[[^\n]*"parameters".*?\n(.*?)(?=^# %%|\Z)', re.MULTILINE | re.DOTALL)
 
 
@@ -34,7 +42,7 @@ def declared(notebook: str, root: Path | None = None) -> dict[str, Parameter]:
     cell = match[1] if match else ""
     lines = cell.splitlines()
     return {
-        name: Parameter(ast.literal_eval(node), lines[node.lineno - 1].partition("  # ")[2])
+        name: Parameter(_default(name, node), lines[node.lineno - 1].partition("  # ")[2])
         for name, node in _assignments(cell).items()
     }
 
@@ -47,29 +55,67 @@ def with_values(cell: str, values: Mapping[str, Any], typed: Mapping[str, str]) 
     lines = cell.encode().split(b"\n")  # the syntax tree counts columns in bytes
     for name, node in reversed(assignments.items()):
         if name in values or name in typed:
-            default = ast.literal_eval(node)
+            default = _default(name, node)
             value = _parse(name, typed[name], default) if name in typed else of_declared_kind(values[name], default)
-            if type(value) is not type(default) and (type(default), type(value)) != (float, int):
-                raise UserError(f"The parameter {name} must be {_KINDS[type(default)]}, not {value!r}.")
+            _check_kind(name, value, type(default))
             first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
             before, after = lines[first][: node.col_offset], lines[last][node.end_col_offset :]
             lines[first : last + 1] = [before + repr(value).encode() + after]
     return b"\n".join(lines).decode()
 
 
+def guard(cell: str) -> str:
+    """The cell that follows these parameters. papermill itself only warns of a name that they lack."""
+    kinds = "".join(f"    {name}={_kind_of(node).__name__},\n" for name, node in _assignments(cell).items())
+    return f"from asrlib.build.parameters import check_injected\n\ncheck_injected(\n    globals(),\n{kinds})"
+
+
+def check_injected(values: Mapping[str, Any], /, **kinds: type) -> None:
+    """Refuse an unknown name or a value of another kind, if the cell that ran last was injected by papermill."""
+    cell = values["In"][-2]
+    for name in _assignments(cell) if cell.startswith("# Parameters\n") else ():
+        check_choice("parameter", name, kinds)
+        _check_kind(name, values[name], kinds[name])
+
+
 def of_declared_kind(value: Any, default: Any) -> Any:
-    """A value from a YAML file, which takes 1e-3 for text, as a number where the default is one."""
+    """A value from a YAML file, which gives 010 and 1e-3 as text, as a number where the default is one."""
     if isinstance(value, list) and isinstance(default, list) and default:
         return [of_declared_kind(entry, default[0]) for entry in value]
-    if type(default) in (int, float) and isinstance(value, str) and re.fullmatch(r"[-+]?[\d.]+[eE][-+]?\d+", value):
+    if type(default) in (int, float) and isinstance(value, str) and re.fullmatch(r"[-+\d._eE]+", value):
+        with suppress(ValueError):
+            return type(default)(value)
         with suppress(ValueError):
             number = float(value)
-            return int(number) if isinstance(default, int) and number.is_integer() else number
+            return int(number) if number.is_integer() else number
     return value
 
 
+def _check_kind(name: str, value: object, kind: type) -> None:
+    if kind in _KINDS and type(value) is not kind and (kind, type(value)) != (float, int):
+        raise UserError(f"The parameter {name} must be {_KINDS[kind]}, not {value!r}.")
+
+
+def _default(name: str, node: ast.expr) -> Any:
+    try:
+        return ast.literal_eval(node)
+    except ValueError as error:
+        raise UserError(f"The parameter {name} must be a plain value, not {ast.unparse(node)}.") from error
+
+
+def _kind_of(default: ast.expr) -> type:
+    with suppress(ValueError):
+        if (kind := type(ast.literal_eval(default))) in _KINDS:
+            return kind
+    return object
+
+
 def _assignments(cell: str) -> dict[str, ast.expr]:
-    return {ast.unparse(node.targets[0]): node.value for node in ast.parse(cell).body if isinstance(node, ast.Assign)}
+    return {
+        ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target): node.value
+        for node in ast.parse(cell).body
+        if isinstance(node, ast.Assign | ast.AnnAssign) and node.value
+    }
 
 
 def _parse(name: str, text: str, default: Any) -> object:
@@ -77,9 +123,12 @@ def _parse(name: str, text: str, default: Any) -> object:
     if isinstance(default, bool):
         return {"true": True, "false": False}.get(text.lower(), text)
     try:
+        if isinstance(default, dict):
+            return yaml.load(text, TextLoader)
         if isinstance(default, list):
-            entries = yaml.load(text if text.lstrip().startswith("[") else f"[{text}]", yaml.BaseLoader)
+            entries = yaml.load(text if text.lstrip().startswith("[") else f"[{text}]", TextLoader)
             return [_parse(name, entry, default[0] if default else "") for entry in entries]
         return type(default)(text) if (number := of_declared_kind(text, default)) is text else number
     except (ValueError, TypeError, yaml.YAMLError) as error:
-        raise UserError(f"The parameter {name} must be {_KINDS[type(default)]}, not {text!r}.") from error
+        kind = _KINDS.get(type(default), "set in the notebook or in chapters.yml")
+        raise UserError(f"The parameter {name} must be {kind}, not {text!r}.") from error

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from asrlib.build.book import built_pages
+from asrlib.build.book import built_pages, only_build
 from asrlib.errors import UserError
 from asrlib.files import paths
 
@@ -31,7 +31,7 @@ def build_pdf() -> Path:
         raise UserError(
             "The PDF is printed by Chromium, Chrome or Edge, and none was found. Set ASRLIB_BROWSER to its path."
         )
-    with built_pages("singlehtml") as pages:
+    with only_build(), built_pages("singlehtml") as pages:
         quiet = ["--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
         as_root = ["--no-sandbox"] if os.name == "posix" and os.geteuid() == 0 else []  # or Chromium will not start
         printing = ["--no-pdf-header-footer", "--generate-pdf-document-outline", f"--print-to-pdf={pages / 'book.pdf'}"]

@@ -1,18 +1,15 @@
 """What the book declares: its chapters, and the parameters of each."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import yaml
-
-from asrlib.build import inputs
 from asrlib.build.parameters import declared, of_declared_kind
+from asrlib.build.strict_yaml import read_yaml
 from asrlib.errors import UserError, check_choice
 from asrlib.files import older_copies, paths
-from asrlib.files.inputs import existing_file, read_text
 
 OVERRIDES = "ASRLIB_PARAMETERS"  # tells a chapter the file that `asrlib book --parameters` was given
 _DEPARTURE = (
@@ -34,6 +31,34 @@ class Chapter:
     @property
     def executed(self) -> Path:
         return paths.editable_book() / "chapters" / f"{self.name}.ipynb"
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The chapters whose inputs are known, by name."""
+
+    side_by_side: list[str] = field(default_factory=list)
+    last: list[str] = field(default_factory=list)
+
+    @property
+    def chapters(self) -> list[str]:
+        return [*self.side_by_side, *self.last]
+
+    def stage_of(self, chapter: Chapter) -> str | None:
+        return next((stage for stage, names in vars(self).items() if chapter.name in names), None)
+
+    def in_order(self, chapters: Iterable[Chapter]) -> list[Chapter]:
+        return sorted(chapters, key=lambda chapter: chapter.name in self.last)
+
+
+def read_schedule() -> Schedule:
+    file = paths.book_root() / "book" / "schedule.yml"
+    try:
+        return (
+            Schedule(**{stage: [*names] for stage, names in read_yaml(file).items()}) if file.exists() else Schedule()
+        )
+    except (TypeError, AttributeError) as error:
+        raise UserError(f"{file} must list chapters under `side_by_side` and `last`.") from error
 
 
 def all_chapters(*, quick: bool = False, overrides: Path | None = None, root: Path | None = None) -> list[Chapter]:
@@ -67,14 +92,16 @@ def chapter_parameters(name: str, *, published: bool = False) -> dict[str, Any]:
     `published` leaves out the file that the build was given. A chapter that this copy lacks is taken from asrlib's own.
     """
     overrides = None if published else os.environ.get(OVERRIDES)
-    with inputs.standing_for("published" if published else "chapter", name):
-        return _parameters(name, Path(overrides) if overrides else None)
+    for root, file in [(paths.book_root(), Path(overrides) if overrides else None), (paths.installed_book(), None)]:
+        for chapter in all_chapters(overrides=file, root=root):
+            if chapter.name == name:
+                return values_of(chapter, root)
+    raise UserError(f"The book has no chapter {name!r}.")
 
 
 def departure(notebook: str, values: Mapping[str, object]) -> str:
     """A sentence for `notice`, if the notebook's `globals()` hold the parameters of none of its chapters."""
-    with inputs.standing_for("notebook", notebook):
-        choices = _choices_of(notebook)
+    choices = [values_of(chapter) for chapter in all_chapters() if chapter.notebook == notebook]
     same = (all(values.get(name) == value for name, value in each.items() if name != "device") for each in choices)
     return departure_if(bool(choices) and not any(same))
 
@@ -83,30 +110,14 @@ def departure_if(changed: bool) -> str:
     return _DEPARTURE if changed and paths.ONLY_STORE not in os.environ else ""  # a quick build has its own notice
 
 
-def declared_value(kind: str, name: str, overrides: Path | None) -> object:
-    """What the two functions above have read, for telling whether it has changed since."""
-    return _choices_of(name) if kind == "notebook" else _parameters(name, overrides if kind == "chapter" else None)
-
-
-def _parameters(name: str, overrides: Path | None) -> dict[str, Any]:
-    for root, file in [(paths.book_root(), overrides), (paths.installed_book(), None)]:
-        for chapter in all_chapters(overrides=file, root=root):
-            if chapter.name == name:
-                return _values(chapter, root)
-    raise UserError(f"The book has no chapter {name!r}.")
-
-
-def _choices_of(notebook: str) -> list[dict[str, Any]]:
-    return [_values(chapter, paths.book_root()) for chapter in all_chapters() if chapter.notebook == notebook]
-
-
-def _values(chapter: Chapter, root: Path) -> dict[str, Any]:
+def values_of(chapter: Chapter, root: Path | None = None) -> dict[str, Any]:
+    """All of its parameters, with the notebook's own values where it gives none."""
     defaults = {name: parameter.value for name, parameter in declared(chapter.notebook, root).items()}
     return {name: of_declared_kind(chapter.parameters.get(name, value), value) for name, value in defaults.items()}
 
 
 def _by_chapter(file: Path) -> dict[str, dict[str, Any]]:
     try:
-        return {name: {**(entry or {})} for name, entry in yaml.safe_load(read_text(existing_file(file))).items()}
-    except (yaml.YAMLError, TypeError, AttributeError) as error:
-        raise UserError(f"{file} must name chapters, each with lines of `name: value` below it: {error}") from error
+        return {name: {**(entry or {})} for name, entry in read_yaml(file).items()}
+    except (TypeError, AttributeError) as error:
+        raise UserError(f"{file} must name chapters, each with lines of `name: value` below it.") from error

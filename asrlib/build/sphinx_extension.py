@@ -9,6 +9,7 @@ from docutils import nodes
 from latex2mathml.converter import convert
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.util.matching import patmatch
 from sphinx.writers.html5 import HTML5Translator
 
 from asrlib.build import references
@@ -22,6 +23,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_css_file("asrlib.css")
     app.add_js_file("page.js", defer="defer")
     app.connect("config-inited", _name_repository)
+    app.connect("config-inited", _read_only_listed_chapters, priority=950)  # once the contents have been read
     app.connect("builder-inited", _write_assets)
     app.connect("build-finished", _wrap_notebooks)
     references.connect(app)
@@ -45,6 +47,15 @@ def _name_repository(app: Sphinx, config: Config) -> None:
     options["use_repository_button"] = bool(url)
     command = f"pip install git+{url}" if url else "pip install .   # in a clone of the repository"
     config.myst_substitutions = {"install_command": f"```sh\n{command}\n```"} | config.myst_substitutions
+
+
+def _read_only_listed_chapters(app: Sphinx, config: Config) -> None:
+    """Readers keep notebooks of their own beside the chapters."""
+    listed = [*config.external_site_map, *config.external_site_map.globs()]
+    for file in Path(app.srcdir).glob("chapters/*"):
+        page = file.relative_to(app.srcdir)
+        if not any(patmatch(name.as_posix(), each) for name in (page, page.with_suffix("")) for each in listed):
+            config.exclude_patterns.append(page.as_posix().replace("[", "?"))  # it is read as a pattern
 
 
 def _wrap_notebooks(app: Sphinx, error: Exception | None) -> None:

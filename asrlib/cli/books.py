@@ -6,10 +6,9 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from asrlib.cli.options import (
-    Command,
-)
+from asrlib.cli.options import Command
 from asrlib.errors import UserError
+from asrlib.files import older_copies, paths
 
 log = logging.getLogger("asrlib")
 
@@ -21,11 +20,10 @@ def declare(command: Command) -> None:
     add("--out", type=Path, metavar="FILE", default=None, help="the executed notebook (default: chapters/NAME.ipynb)")
     add("--page", action="store_true", default=False, help="also build it as a page, and execute no other chapter")
     add("--new", metavar="NAME", default=None, help="write a working chapter of this name, and list it in the book")
-    add(
-        "--generate", action="store_true", default=False, help="write the unexecuted chapters' notebooks, for papermill"
-    )
+    add("--generate", action="store_true", default=False, help="write the unexecuted chapters' notebooks")
+    add("--clean", action="store_true", default=False, help="remove the notebooks that are as asrlib wrote them")
 
-    add = command("book", book, "Execute the chapters that have changed, and build _build/html.")
+    add = command("book", book, "Execute the chapters that may have changed, and build _build/html.")
     add("--all", dest="everything", action="store_true", help="execute every chapter, changed or not")
     add("--no-execute", dest="execute", action="store_false", default=True, help="keep chapters already executed")
     add("--quick", action="store_true", help="ignore the stored scores, and recompute everything on a small scale")
@@ -37,21 +35,32 @@ def declare(command: Command) -> None:
 
 
 def chapter(
-    name: str | None, parameters: list[tuple[str, str]], out: Path | None, page: bool, new: str | None, generate: bool
+    name: str | None,
+    parameters: list[tuple[str, str]],
+    out: Path | None,
+    page: bool,
+    new: str | None,
+    generate: bool,
+    clean: bool,
 ) -> None:
-    from asrlib.build.book import build_page
+    from asrlib.build import notebook_files
+    from asrlib.build.book import build_page, only_build
     from asrlib.build.chapters import describe, run_chapter, write_missing_notebooks
     from asrlib.build.new_chapter import new_chapter
     from asrlib.build.plan import all_chapters, find_chapter
 
-    if (new is not None or generate) and (name or parameters or out or page):
-        raise UserError("--new and --generate go with no chapter name and no other option.")
+    if sum(map(bool, [new is not None, generate, clean, name or parameters or out or page])) > 1:
+        raise UserError("--new, --generate and --clean go with no chapter name and no other option.")
     if page and out:
         raise UserError("--page shows the chapter's own notebook, so it cannot go with --out.")
     if new is not None:
         log.info(f"Wrote {new_chapter(new)}. See it with `asrlib chapter {new} --page`.")
     elif generate:
         write_missing_notebooks(all_chapters())
+    elif clean:
+        older_copies.refuse(paths.book_root())
+        with only_build():
+            notebook_files.clean(paths.editable_book() / "chapters")
     elif name is not None:
         log.info(f"Wrote {run_chapter(chapter := find_chapter(name), dict(parameters), out)}")
         if page:

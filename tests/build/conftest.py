@@ -1,9 +1,11 @@
+import re
 import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from asrlib.build.pdf import find_browser
+from asrlib.cli import main
 from asrlib.files import paths
 
 
@@ -56,8 +58,33 @@ def small_book(tmp_path, monkeypatch):
     def write(code, prose=""):
         (root / "notebooks" / "only.py").write_text(
             f'{header}# %% [markdown]\n# # Title\n#\n# {prose}\n\n# %% tags=["parameters"]\n'
-            f'count = 1  # stays\nflag = True\nname = "é"  # too\nnames = [\n    "a",\n]\nshare = 0.5\n\n# %%\n{code}\n'
+            f'count = 1  # stays\nflag = True\nname = "é"  # too\nnames = [\n    "a",\n]\nshare = 0.5\n'
+            f"pairs = {{}}\n\n# %%\n{code}\n"
         )
         return root
 
     return write
+
+
+@pytest.fixture
+def executed(capsys, monkeypatch):
+    """Builds the book without its pages, and gives the chapters that were executed."""
+    monkeypatch.setattr("asrlib.build.book._build_pages", lambda _: paths.book_root())
+
+    def build(*options):
+        assert main(["book", *options]) == 0, capsys.readouterr().err
+        return re.findall(r"Executing (\S+)", capsys.readouterr().err)
+
+    return build
+
+
+@pytest.fixture
+def no_kernel(monkeypatch):
+    """For a test of what is executed and written, which need not wait for kernels."""
+
+    def number_cells(notebook, *_):
+        for number, cell in enumerate((cell for cell in notebook.cells if cell.cell_type == "code"), 1):
+            cell.execution_count = number
+        return notebook
+
+    monkeypatch.setattr("asrlib.build.kernels.execute", number_cells)

@@ -65,7 +65,7 @@ def test_a_users_text_is_shown_as_typed_in_pages_charts_and_downloads(small_book
 @pytest.mark.parametrize(("missing", "banner", "count"), [(False, "was recomputed", 2), (True, "could not be", 3)])
 def test_a_quick_build_has_a_store_of_its_own_and_says_what_it_is(small_book, missing, banner, count):
     root = small_book(
-        "from asrlib import errors, paths\n"
+        "from asrlib import errors\nfrom asrlib.files import paths\n"
         f"if {missing} and count == 2: raise errors.MissingInputError('No corpus.')\n"
         "print('count', count, 'published', paths.published_store() in paths.stores_to_read())"
     )

@@ -9,7 +9,7 @@ from asrlib import UserError
 from asrlib.analysis.intervals import intervals_of
 from asrlib.build.chapters import generate
 from asrlib.build.parameters import declared
-from asrlib.build.plan import all_chapters, find_chapter
+from asrlib.build.plan import all_chapters, find_chapter, read_schedule
 from asrlib.cli import main
 from asrlib.files import paths
 from asrlib.store.finding import stored_runs
@@ -27,6 +27,7 @@ def options(**parameters):
 def test_every_chapter_is_in_the_contents_and_has_its_parameters():
     contents = (paths.book_root() / "_toc.yml").read_text()
     assert set(re.findall(r" chapters/(\S+)", contents)) == {chapter.name for chapter in all_chapters()}
+    assert sorted(read_schedule().chapters) == sorted(chapter.name for chapter in all_chapters())
     for chapter in all_chapters():
         assert sum("parameters" in cell.metadata.get("tags", []) for cell in generate(chapter).cells) == 1
 
@@ -41,14 +42,15 @@ def test_every_chapter_is_in_the_contents_and_has_its_parameters():
         ("names", "x/y, no, 01", ["x/y", "no", "01"]),
         ("names", '["a, b"]', ["a, b"]),
         ("share", "2", 2.0),
+        ("pairs", '{"%2C": ",", no: 01}', {"%2C": ",", "no": "01"}),
     ],
 )
 def test_values_arrive_as_typed(small_book, name, typed, value):
     small_book("pass")
-    title, cell, _ = generate(find_chapter("only"), {name: typed}).cells
+    title, cell, *_ = generate(find_chapter("only"), {name: typed}).cells
     values = {}
     exec(cell.source, None, values)
-    assert values == {"count": 3, "flag": True, "name": "é", "names": ["a"], "share": 0.5} | {name: value}
+    assert values == {"count": 3, "flag": True, "name": "é", "names": ["a"], "share": 0.5, "pairs": {}} | {name: value}
     assert "# stays" in cell.source
     assert "# too" in cell.source
     assert title.source.startswith("# Other title")
@@ -60,6 +62,7 @@ def test_values_arrive_as_typed(small_book, name, typed, value):
         ({"cuont": "1"}, "Unknown parameter 'cuont'.*count"),
         ({"count": "1.5"}, "whole number"),
         ({"flag": "x"}, "true or"),
+        ({"pairs": "{a: 1, a: 2}"}, "a mapping"),
     ],
 )
 def test_a_wrong_parameter_is_refused(small_book, typed, message):
@@ -95,7 +98,7 @@ def test_parameters_change_the_page_and_only_missing_cycles_are_scored(tiny_fold
     assert "bits, 3 cycles" in shown(second, "text/markdown")
     assert f"If {tiny_folder('gpt2').name} does" in shown(second, "text/markdown")
     assert "ours, corrected (3 cycles)" in shown(second, "text/html")
-    assert re.findall(r"\b2/(\d+)", str(executed.cells[3].outputs))[-1] == "2"
+    assert re.findall(r"\b2/(\d+)", str(executed.cells[4].outputs))[-1] == "2"
     assert [run.cycles() for run in stored_runs(paths.user_store())] == [3, 3]
 
 
@@ -127,13 +130,50 @@ def test_every_scale_names_real_parameters_and_each_has_a_meaning(scale):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("other: {count: 1}", "Unknown chapter 'other'"), ("only: 3", "must name chapters"), ("", "must name")],
+    [
+        ("other: {count: 1}", "Unknown chapter 'other'"),
+        ("only: 3", "must name chapters"),
+        ("", "must name"),
+        ("only: {count: 1}\nonly: {share: 1}", "line 2: 'only' is repeated"),
+        ("only: {count: 1, count: 2}", "'count' is repeated"),
+        ("only: {count: 1:30}", "whole number, not '1:30'"),
+        ("only: {count: 01.5}", "whole number"),
+        ("only: [", "line 1"),
+    ],
 )
 def test_a_faulty_parameter_file_is_refused(small_book, text, message):
     file = small_book("pass") / "mine.yml"
     file.write_text(text)
     with pytest.raises(UserError, match=message):
-        all_chapters(overrides=file)
+        generate(*all_chapters(overrides=file))
+
+
+@pytest.mark.parametrize("in_listing", [False, True])
+@pytest.mark.parametrize(
+    ("written", "values"),
+    [
+        ("{share: 1e-3, count: 1e4, name: 1e3}", [0.001, 10000, "1e3"]),
+        ("{share: 010, count: 010, name: 010}", [10.0, 10, "010"]),
+        ("{<<: {share: 0.25, count: 1}, count: -08, name: 1:30}", [0.25, -8, "1:30"]),
+    ],
+)
+def test_a_value_in_a_file_is_read_as_written(small_book, in_listing, written, values):
+    root = small_book("pass")
+    (root / "book" / "chapters.yml").write_text(f"only: {{parameters: {written}}}" if in_listing else "only:")
+    (root / "mine.yml").write_text("only:" if in_listing else f"only: {written}")
+    exec(generate(*all_chapters(overrides=root / "mine.yml")).cells[1].source, None, read := {})
+    assert [read[name] for name in ("share", "count", "name")] == values
+
+
+@pytest.mark.parametrize(
+    ("given", "message"), [({"nmae": "x"}, "Unknown parameter 'nmae'"), ({"flag": "false"}, "true or false")]
+)
+def test_plain_papermill_stops_at_a_wrong_parameter_in_a_downloaded_notebook(small_book, tmp_path, given, message):
+    root = small_book("print('ran')")
+    assert main(["chapter", "--generate"]) == 0
+    downloaded = (root / "chapters" / "only.ipynb").rename(tmp_path / "only.ipynb")
+    with pytest.raises(papermill.PapermillExecutionError, match=message):
+        papermill.execute_notebook(downloaded, None, given, cwd=tmp_path, progress_bar=False)
 
 
 def test_a_list_of_numbers_arrives_as_numbers():

@@ -3,6 +3,7 @@ import subprocess
 import sys
 import zipfile
 
+from asrlib.build import origin
 from asrlib.files import paths
 
 PROGRAM = """
@@ -27,9 +28,12 @@ def test_a_wheel_carries_the_studies_the_grammars_and_the_scores(tmp_path):
         b"384",
     ]
     assert not paths.user_store().exists()
+    if built_from := origin.of_checkout(paths.installed_book()):
+        assert built_from in (tmp_path / "copy" / "requirements.txt").read_text()
     for file in [
         "site/asrlib/build/static/charts.js",
         "site/asrlib/build/template.py.txt",
         "copy/notebooks/studies/outside.sha256",
+        "copy/Makefile",
     ]:
         assert (tmp_path / file).is_file()

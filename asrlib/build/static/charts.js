@@ -86,7 +86,7 @@ function namedRecords(spec) {
   };
   collect(spec);
   const columnName = (field, title) => {
-    if (!title) return field === "cycles" ? "n" : field; // the caption says of what: cycles, items or seeds
+    if (!title) return field;
     if (field === "low" || field === "high") return `${title}, ${field} end of 95% interval`;
     return field === "mean" || title.includes(field) ? title : `${title}, ${field}`;
   };
