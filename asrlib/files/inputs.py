@@ -1,11 +1,15 @@
 """Opens a user's file, or says why it cannot be."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from asrlib.errors import UserError
 
 MAX_BYTES = 200_000_000
+MAX_LINE = 2_000_000  # characters, in a table
 
 FilePath = str | os.PathLike[str]
 
@@ -20,7 +24,22 @@ def existing_file(file: FilePath, max_bytes: int | None = None) -> Path:
 
 
 def read_text(path: Path) -> str:
+    with opened(path) as file:
+        return file.read()
+
+
+def lines(path: Path) -> Iterator[str]:
+    with opened(path) as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE:
+                raise UserError(f"Line {number} of {path.name} is longer than the limit of {MAX_LINE:,} characters.")
+            yield line
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[TextIO]:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            yield file
     except UnicodeDecodeError as error:
         raise UserError(f"{path.name} is not UTF-8 text. Save it as UTF-8 (in Excel, 'CSV UTF-8').") from error

@@ -1,6 +1,7 @@
 """The cells of an Excel workbook, as a person sees them."""
 
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -8,11 +9,21 @@ from typing import Any
 from xml.etree.ElementTree import iterparse
 
 import openpyxl
+import regex
 from openpyxl.utils import range_boundaries
+from openpyxl.utils.escape import unescape
 
 from asrlib.errors import UserError, first_line
+from asrlib.files.number_formats import plain, shown
 
 Rows = Iterator[list[str]]
+
+
+class Unshown(str):
+    """The plain value of a cell whose shown text cannot be known. It will do where a column is only passed on."""
+
+    address: str
+    cause: str
 
 
 def sheet_rows(path: Path, sheet: str, holds_table: Callable[[Rows], bool], max_bytes: int) -> Rows:
@@ -32,23 +43,38 @@ def sheet_rows(path: Path, sheet: str, holds_table: Callable[[Rows], bool], max_
             if len(chosen) > 1:
                 raise UserError(f"In {path.name}, the sheets {names} each hold a table. Choose one with `--sheet`.")
             yield from _filled(_cells(chosen[0]), _merged_ranges(chosen[0], path.name))
-    except (zipfile.BadZipFile, KeyError, SyntaxError) as error:
+    except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError) as error:
         raise UserError(f"{path.name} is not an Excel workbook: {first_line(error)}") from error
 
 
 def _cells(sheet: Any) -> Rows:
     sheet.reset_dimensions()  # some programs record too small a range, and the rest would be dropped
-    return (["" if value is None else str(value).strip() for value in row] for row in sheet.values)
+    return (["" if cell.value is None else _text(cell) for cell in row] for row in sheet.rows)
+
+
+def _text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, str) and "_x" in value:  # how a workbook holds a control character
+        value = regex.sub(
+            r"\r\n?", "\n", regex.sub(r"(?i)_x(?!d[89a-f])[0-9a-f]{4}_", lambda code: unescape(code[0]), value)
+        )
+    if (text := shown(value, cell.number_format)) is not None:
+        return " ".join(text.split()) if not isinstance(value, str) else text.strip()
+    unshown = Unshown(plain(value))
+    unshown.address, unshown.cause = cell.coordinate, f"it holds {unshown} in the format {cell.number_format!r}"
+    return unshown
 
 
 def _merged_ranges(sheet: Any, name: str) -> list[tuple[int, int, int, int]]:
-    """Also refuses a formula without a value. openpyxl tells of neither while it streams a sheet's values."""
+    """Also refuses an error, and a formula without a value, which openpyxl would stream as an empty cell."""
     ranges = []
     with sheet._get_source() as source:
         for _, element in iterparse(source):
             tag = element.tag.rpartition("}")[2]
             if tag == "mergeCell":
                 ranges.append(range_boundaries(element.get("ref")))
+            elif tag == "c" and element.get("t") == "e":
+                raise UserError(f"Cell {element.get('r')} of {name} holds the error {element.findtext('{*}v')}.")
             elif tag == "c" and element.find("{*}f") is not None:
                 if not element.findtext("{*}v") and element.get("t") not in ("str", "inlineStr"):
                     raise UserError(

@@ -1,7 +1,8 @@
 """The spaces of a text: those that nobody sees, and those that belong between its parts."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import regex
 
@@ -14,8 +15,13 @@ WORD_CHARACTER = regex.compile(rf"[\w--[{_UNSPACED}]]", regex.VERSION1)
 _INVISIBLE = dict.fromkeys(
     map(ord, "\N{NULL}\N{SOFT HYPHEN}\N{ZERO WIDTH SPACE}\N{WORD JOINER}\N{ZERO WIDTH NO-BREAK SPACE}")
 )
-_CLINGS = regex.compile(rf"[.,;:!?…\p{{Pe}}\p{{Pf}}]|'(?:s|d|m|re|ll|ve)\b|[{_UNSPACED}。、，！？]")
-_ENDS_UNSPACED = regex.compile(rf"[\p{{Ps}}\p{{Pi}}{_UNSPACED}。、，！？]")
+ENDS_IN_HYPHEN = regex.compile(r"\p{L}\p{M}*[-‐‑]$")
+_AFTER_LOOSE_HYPHEN = regex.compile(r"(?:and|or|to|und|oder)(?: |$)", regex.IGNORECASE)  # pre- and post-war
+_UNSPACED_EDGE = regex.compile(f"[{_UNSPACED}。、，！？]")
+# Dots and quotation marks also begin words, as in .5, ’tis and »so«.
+_CLINGS = regex.compile(r"[,;:!?\p{Pe}]|[.…\p{Pf}]++(?!\w)|(?:['’](?:s|d|m|re|ll|ve)|n['’]t)\b")
+# In „so“ and »so«, the marks that open in English close.
+_OPENS = regex.compile(r"(?:\p{Ps}|(?<=^|[\s\p{Ps}\p{Pi}：])\p{Pi})$")
 
 
 def as_scored(text: str) -> str:
@@ -38,14 +44,35 @@ def joined(parts: Sequence[str], *, cut_at_marks: bool = False) -> tuple[str, li
     for part in parts:
         space_due |= part[:1].isspace()
         if bare := part.strip():
-            if text and (space_due or _wants_space(text[-1], bare, cut_at_marks)):
+            if text and (space_due or _wants_space(text[-2:], bare, cut_at_marks)):
                 text += " "
             text, space_due = text + bare, part[-1].isspace()
         spans.append((len(text) - len(bare), len(text)))
     return text, spans
 
 
-def _wants_space(last: str, following: str, cut_at_marks: bool) -> bool:
+def touching(rows: Sequence[str]) -> Iterator[int]:
+    """Which of a text's rows follow the one before without a space: as in `joined`, and after a hyphen."""
+    mostly_spaced = 2 * sum(bool(UNSPACED.search(row)) for row in rows) < len(rows)
+    in_speech = False
+    for at, (before, row) in enumerate(pairwise(rows), 1):
+        in_speech ^= bool(before.count('"') % 2)
+        # A straight mark that stands by itself opens and closes in turn.
+        if in_speech and '"' in (before, row.rstrip(".,;:!?")):
+            yield at
+        elif ENDS_IN_HYPHEN.search(before):
+            if not _AFTER_LOOSE_HYPHEN.match(row):
+                yield at
+        elif mostly_spaced and bool(UNSPACED.match(before[-1])) != bool(UNSPACED.match(row)):  # a foreign word
+            if _CLINGS.match(row) or _OPENS.search(before[-2:]):
+                yield at
+        elif not _wants_space(before[-2:], row, cut_at_marks=False):
+            yield at
+
+
+def _wants_space(ending: str, following: str, cut_at_marks: bool) -> bool:
+    last = ending[-1]
     if cut_at_marks:
         return bool((WORD_CHARACTER.match(last) or last in ".,;:!?") and WORD_CHARACTER.match(following))
-    return not (_CLINGS.match(following) or _ENDS_UNSPACED.match(last))
+    unspaced = _UNSPACED_EDGE.match(last) or _UNSPACED_EDGE.match(following.lstrip("…”’"))
+    return not (unspaced or _CLINGS.match(following) or _OPENS.search(ending))

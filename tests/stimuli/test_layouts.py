@@ -109,7 +109,7 @@ def test_a_merged_cell_holds_for_all_its_rows(workbook):
     assert table["item"].tolist() == ["1", "1", "2", "2", ""]
 
 
-@pytest.mark.parametrize(("cell", "message"), [("=A2", "Cell A3.*not been calculated"), ("#REF!", "row 3.*#REF!")])
+@pytest.mark.parametrize(("cell", "message"), [("=A2", "Cell A3.*not been calculated"), ("#REF!", "Cell A3.*#REF!")])
 def test_a_cell_without_a_real_value_is_refused(workbook, cell, message):
     with pytest.raises(UserError, match=message):
         read_items(workbook(["sentence"], ["a"], [cell]))

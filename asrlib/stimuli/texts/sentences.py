@@ -4,32 +4,50 @@ import logging
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import regex
 
 from asrlib.errors import UserError
 from asrlib.files.columns import column_named
-from asrlib.files.inputs import FilePath
+from asrlib.files.inputs import MAX_BYTES, FilePath
 from asrlib.files.tables import read_table
 from asrlib.stimuli.spacing import evenly_spaced, joined
-from asrlib.stimuli.texts import targets
-from asrlib.stimuli.texts.columns import cell_fault, cells, check_cell, check_free, columns_of, refuse_rows, rows_named
+from asrlib.stimuli.texts import doubts, targets
+from asrlib.stimuli.texts.columns import (
+    SKIPPED,
+    cell_fault,
+    cells,
+    check_free,
+    check_unrivalled,
+    columns_of,
+    refuse_rows,
+    rows_matching,
+    rows_named,
+)
 from asrlib.stimuli.texts.layout import Layout
 from asrlib.stimuli.texts.targets import Target
 
 MAX_ROWS = 500_000
+MAX_CELL = 131_072  # characters, as in a CSV
 RESULT_COLUMNS = ["surprisal_bits", "surprisal_tokens", "surprisal_note"]
 SKIP_THEM = "`--skip-bad-rows` scores the others."
 RESPACED = "doubled or invisible spaces were evened out (`--keep-spacing` keeps them)"
-NO_TARGET = Target("", (0, 0))  # stands for a faulty row
+NO_TARGET = Target("", (0, 0))  # stands for a faulty or skipped row
 _USUAL = ("sentence", "target", "occurrence", "item", "condition")
 _OTHER_COLUMNS = (
     "`--sentence-column` or `--region-columns` names others, and `asrlib words` takes a table with a row a word."
 )
-_LIKELY_MARK = regex.compile(r"[*|]| / |\b_[^_]+_\b|\[[^\]]+\]|\{[^}]+\}|<[^>]+>")
+# Other names for a column, in lower case and with nothing but their letters.
+_LIKE_TARGET = regex.compile(
+    r"(?:target|critical|crit)s?(?:words?|regions?|text|(?<number>(?:word)?(?:position|pos|number|index)))?"
+)
+_LIKE_CONTEXT = regex.compile(r"(?:preceding|prior|left)?contexts?(?:sentences?|text)?")
 PLAIN_LAYOUT = Layout()
 
 log = logging.getLogger(__name__)
@@ -54,7 +72,9 @@ class _Found(NamedTuple):
 
 
 def read_items(file: FilePath, layout: Layout = PLAIN_LAYOUT) -> Items:
-    table = read_table(file, layout.required, _USUAL, MAX_ROWS, sheet=layout.sheet, hint=_OTHER_COLUMNS)
+    table = read_table(
+        file, layout.required, _USUAL, MAX_ROWS, sheet=layout.sheet, hint=_OTHER_COLUMNS, as_typed=layout.as_typed
+    )
     return items_of(table, Path(file).name, layout)
 
 
@@ -65,13 +85,23 @@ def items_of(table: pd.DataFrame, name: str = "the table", layout: Layout = PLAI
     check_free(table, [*RESULT_COLUMNS, *reader.added], name)
     places: list[int] = []
     found: list[_Found] = []
+    characters = 0
     for place in range(len(table)):
-        found += reader.found_in(place)
-        places += [place] * (len(found) - len(places))
-    _check_length(len(found), name)
-    reader.warn_of_doubts()
+        for each in reader.found_in(place):
+            found.append(each)
+            places.append(place)
+            if (characters := characters + len(each.target.sentence)) > MAX_BYTES:
+                raise UserError(
+                    f"The rows of {name} come to more than the limit of {MAX_BYTES:,} characters. Split it."
+                )
+        _check_length(len(found), name)
+    if not layout.as_typed:
+        doubts.ask(name, reader.doubts(found, places))
+    reader.warn()
     if not layout.skip_bad_rows or all(each.target is NO_TARGET for each in found):
         refuse_rows(name, reader.faults, "" if layout.skip_bad_rows else SKIP_THEM)
+    if reader.skipped.all():
+        raise UserError(f"Every row of {name} is skipped.")
     if reader.added:
         table = table.iloc[places].assign(**{key: [each.labels.get(key, "") for each in found] for key in reader.added})
     notes = {place: each.note for place, each in enumerate(found) if each.note}
@@ -87,45 +117,58 @@ def _check_length(rows: int, name: str) -> None:
 class _Reader:
     def __init__(self, table: pd.DataFrame, name: str, layout: Layout) -> None:
         self.table, self.name, self.layout = table, name, layout
-        self.columns = {column: cells(table, column, name) for column in layout.required}
         self.target = layout.target_column or "target"
+        if not (layout.sentence_columns or layout.region_columns):
+            check_unrivalled(table, "sentence", name)
+        if not (layout.target_column or layout.has_regions):
+            check_unrivalled(table, "target", name)
+        self.skipped = rows_matching(table, layout.skip or {}, name)
+        self.columns = {column: cells(table, column, name) for column in layout.required}
         for column in () if layout.has_regions else (self.target, "occurrence"):
             if column_named(table, column, name) is not None:
                 self.columns[column] = cells(table, column, name)
-        several = len(layout.sentence_columns) > 1
-        self.added = ["sentence_column"] * several + ["region", "region_text"] * layout.has_regions
+        self.added = ["sentence_column"] if len(layout.sentence_columns) > 1 else []
+        self.added += ["region", "region_text"] if layout.has_regions else []
         self.faults: dict[str, list[Hashable]] = defaultdict(list)
-        self.marked: list[Hashable] = []
         self.recounted: list[Hashable] = []
 
     def found_in(self, place: int) -> Iterator[_Found]:
-        typed = {column: column_cells[place] for column, column_cells in self.columns.items()}
-        row = typed if self.layout.keep_spacing else {column: evenly_spaced(cell) for column, cell in typed.items()}
         sentences = self.layout.region_columns[:1] or self.layout.text_columns
         for column in sentences:
-            used = [each for each in typed if each == column or each not in sentences]
-            note, labels = RESPACED * any(row[each] != typed[each] for each in used), {"sentence_column": column}
+            labels = {"sentence_column": column}
+            if self.skipped[place]:
+                yield _Found(NO_TARGET, labels, SKIPPED)
+                continue
+            row: dict[str, str] = {}
             try:
-                for each in used:
-                    check_cell(typed[each], each)
-                context = row.get(self.layout.context_column, "")
+                used = [column, *(each for each in self.columns if each not in sentences)]
+                respaced = [self._read_into(row, each, place) for each in used]
                 found = list(
                     self._regions(row, column) if self.layout.has_regions else [self._target(row, column, place)]
                 )
             except UserError as fault:
                 self.faults[str(fault)].append(self.table.index[place])
-                yield _Found(NO_TARGET, labels, f"not scored: {fault}", self._readable(typed, row, column))
+                yield _Found(NO_TARGET, labels, f"not scored: {fault}", self._unmarked(row.get(column, "")))
             else:
-                yield from (
-                    _Found(each.target.after(context), labels | each.labels, note, each.target.sentence)
-                    for each in found
-                )
+                context, note = row.get(self.layout.context_column, ""), RESPACED if any(respaced) else ""
+                for each in found:
+                    yield _Found(each.target.after(context), labels | each.labels, note, each.target.sentence)
 
-    def _readable(self, typed: Mapping[str, str], row: Mapping[str, str], column: str) -> str:
-        """The sentence of a faulty row, unless the fault lies in it."""
-        if self.layout.has_regions or cell_fault(typed[column], column):
+    def _read_into(self, row: dict[str, str], column: str, place: int) -> bool:
+        """Whether the cell's spaces had to be evened out."""
+        if len(typed := self.columns[column][place]) > MAX_CELL:
+            raise UserError(f"the {column} has more than the limit of {MAX_CELL:,} characters")
+        is_number = column == "occurrence" or (column == self.target and self.layout.target_is == "number")
+        cell = typed if is_number else self.layout.replaced(typed)
+        if fault := cell_fault(cell, column, self.name):
+            raise UserError(fault)
+        row[column] = cell if self.layout.keep_spacing else evenly_spaced(cell)
+        return row[column] != cell and evenly_spaced(typed) != typed
+
+    def _unmarked(self, sentence: str) -> str:
+        if self.layout.has_regions:
             return ""
-        return targets.without_marks(row[column], self.layout.marks)[0] if self.layout.marks else row[column]
+        return targets.without_marks(sentence, self.layout.marks)[0] if self.layout.marks else sentence
 
     def _regions(self, row: Mapping[str, str], column: str) -> Iterator[_Found]:
         if names := self.layout.region_columns:
@@ -142,8 +185,6 @@ class _Reader:
         sentence, text, marked = row[column], row.get(self.target), None
         if self.layout.marks:
             sentence, marked = targets.without_marks(sentence, self.layout.marks)
-        elif _LIKELY_MARK.search(sentence):
-            self.marked.append(self.table.index[place])
         if not sentence:
             raise UserError("the sentence is empty")
         if self.layout.marks and (not text or (marked and sentence[slice(*marked)].lower() == text.lower())):
@@ -164,19 +205,40 @@ class _Reader:
                 self.recounted.append(self.table.index[place])
         return _Found(Target(sentence, span), {})
 
-    def warn_of_doubts(self) -> None:
-        name, layout = self.name, self.layout
-        if not (self.target in self.columns or layout.marks or layout.has_regions):
+    @property
+    def _scores_whole(self) -> bool:
+        return not (self.target in self.columns or self.layout.marks or self.layout.has_regions)
+
+    def doubts(self, found: Sequence[_Found], places: Sequence[int]) -> Iterator[str]:
+        pairs = dict.fromkeys(
+            (place, each.target.sentence or each.sentence) for place, each in zip(places, found, strict=True)
+        )
+        read = pd.Series([text for _, text in pairs], self.table.index[[place for place, _ in pairs]], "str")
+        read = read.str.replace("\n", " ")
+        marks = chain(doubts.software_marks(read), doubts.stimulus_marks(read, has_targets=True))
+        return chain(self._unused_columns(), marks, doubts.answers(self.table, np.logical_not(self.skipped)))
+
+    def _unused_columns(self) -> Iterator[str]:
+        used = {column_named(self.table, column, self.name) for column in self.columns}
+        for place, (column, values) in enumerate(self.table.items()):
+            letters = regex.sub(r"\P{L}", "", str(column)).lower()
+            if place in used or (values.astype("str").fillna("") == "").all():
+                continue
+            if not self.layout.context_column and _LIKE_CONTEXT.fullmatch(letters):
+                flags = doubts.option("--context-column", column)
+                yield f"The column {column} is not used: add {flags} to put it before the sentence."
+            like = _LIKE_TARGET.fullmatch(letters)
+            if self._scores_whole and (like or SequenceMatcher(None, letters, "target").ratio() > 0.82):
+                flags = doubts.option("--target-column", column)
+                flags += " and `--target-is number`" if like and like["number"] else ""
+                yield f"No column is named target, so whole sentences would be scored: add {flags}."
+
+    def warn(self) -> None:
+        name = self.name
+        if self._scores_whole:
             log.warning(
                 f"There is no column named target in {name}, so each whole sentence is scored. Its columns are: "
                 f"{columns_of(self.table)}. `--target-column` names another, and `--target-is number` counts words."
-            )
-        if not layout.context_column and "context" in (str(column).strip().lower() for column in self.table):
-            log.warning(f"The column context of {name} is not used. `--context-column context` puts it first.")
-        if self.marked:
-            log.warning(
-                f"In {name}, what look like marks are scored as text ({rows_named(self.marked)}). `--marks` takes out "
-                "those around a target, and `--region-marks` those between regions."
             )
         if self.recounted:
             log.warning(

@@ -10,10 +10,12 @@ import pandas as pd
 from asrlib.errors import UserError
 from asrlib.files.inputs import FilePath, existing_file, read_text
 from asrlib.stimuli.spacing import as_scored, evenly_spaced
+from asrlib.stimuli.texts import doubts
 from asrlib.stimuli.texts.layout import Layout
-from asrlib.stimuli.texts.sentences import MAX_ROWS, PLAIN_LAYOUT, RESPACED, Items
+from asrlib.stimuli.texts.sentences import MAX_CELL, MAX_ROWS, PLAIN_LAYOUT, RESPACED, Items
 from asrlib.stimuli.texts.targets import Target
 
+MAX_BYTES = 50_000_000
 _COLUMNS = ["item", "condition", "region", "region_name", "sentence", "target"]
 _RELATIONS = {"lessthan": "<", "greaterthan": ">", "equals": "="}
 
@@ -29,11 +31,12 @@ def read_suite(file: FilePath, layout: Layout = PLAIN_LAYOUT) -> Suite:
         raise UserError(
             "A SyntaxGym suite has its own regions, so it goes with no option for columns, marks, rows or sheets."
         )
-    path = existing_file(file)
+    path = existing_file(file, MAX_BYTES)
     try:
         suite = json.loads(read_text(path))
-        typed = list(_rows(suite, as_scored))
-        rows = typed if layout.keep_spacing else list(_rows(suite, lambda text: evenly_spaced(as_scored(text))))
+        typed = list(_rows(suite, lambda text: layout.replaced(as_scored(text))))
+        tidy = list(_rows(suite, lambda text: evenly_spaced(layout.replaced(as_scored(text)))))
+        rows = typed if layout.keep_spacing else tidy
         formulas = [_formula(prediction) for prediction in suite.get("predictions", [])]
         metric = suite.get("meta", {}).get("metric", "sum")
     except json.JSONDecodeError as error:
@@ -50,6 +53,8 @@ def read_suite(file: FilePath, layout: Layout = PLAIN_LAYOUT) -> Suite:
     table.index = [f"{item}/{condition}/{region}" for item, condition, region, *_ in table.to_numpy()]
     if table.index.has_duplicates:
         raise UserError(f"{path.name} has item/condition/region {table.index[table.index.duplicated()][0]} twice.")
+    if not layout.as_typed:
+        doubts.ask(path.name, doubts.software_marks(table["sentence"].str.replace("\n", " ")))
     notes = {place: RESPACED for place, row in enumerate(rows) if row != typed[place]}
     return Suite(path.name, table, [target for _, target in rows], formulas, metric, notes=notes)
 
@@ -60,6 +65,8 @@ def _rows(suite: Mapping[str, Any], tidy: Callable[[str], str]) -> Iterator[tupl
         for condition in item["conditions"]:
             regions = sorted((_region_number(region), tidy(region["content"])) for region in condition["regions"])
             sentence = " ".join(text for _, text in regions if text)
+            if len(sentence) > MAX_CELL:
+                raise UserError(f"A sentence of the suite has more than the limit of {MAX_CELL:,} characters.")
             start = 0
             for number, text in regions:
                 place = str(item["item_number"]), condition["condition_name"].strip(), str(number)

@@ -1,0 +1,162 @@
+"""The cells of a table in a text file: what separates them, and whether quotation marks belong to them."""
+
+import csv
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import regex
+
+from asrlib.errors import UserError
+from asrlib.files.headers import NUMBER, TOP_ROWS, Names, filled
+from asrlib.files.inputs import lines, opened
+
+_SEPARATORS = "\t,;|"  # the tab first, so that a file of one column keeps its commas
+_LOOKED_AT = 100_000  # characters of each line at the top
+_QUOTED = regex.compile(r'"(?:[^"]|"")*+"')
+_NO_SPEECH = regex.compile(r'[,;]?| .*|.* |.*"".*')  # between the marks
+_QUOTED_NAMES = regex.compile(r'"[^"]*"(?: "[^"]*")*\s*')
+_IBEX = regex.compile(r'"?# *Columns below this comment', regex.IGNORECASE)
+
+
+@dataclass
+class _Top:
+    """The first lines of a file, as one separator parts them."""
+
+    lines: list[str]
+    separator: str
+    names: Names
+
+    @cached_property
+    def rows(self) -> list[list[str]]:
+        return [next(_cells([line], self.separator)) for line in self.lines]
+
+    @cached_property
+    def start(self) -> int | None:
+        return self.names.header_row(self.rows)
+
+    @property
+    def header(self) -> list[str]:
+        return max(self.rows, key=len, default=[]) if self.start is None else self.rows[self.start]
+
+    @property
+    def body(self) -> dict[int, list[str]]:
+        return {at: row for at, row in enumerate(self.rows) if self.start is not None and at > self.start and any(row)}
+
+    @property
+    def quotes_names(self) -> bool:
+        return self.start is not None and any(f'"{name}"' in self.lines[self.start] for name in self.header if name)
+
+    @property
+    def has_row_names(self) -> bool:
+        """R gives them no header, so every row has a cell more. An unquoted separator must not be taken for that."""
+        rows, width = self.body.values(), len(self.header)
+        if {len(row) for row in rows} != {width + 1} or not any(row[-1] for row in rows):
+            return False
+        quoted = self.quotes_names and all(self.lines[at].startswith('"') for at in self.body)
+        numbered = width > 1 and all(NUMBER.fullmatch(row[0]) for row in rows)
+        return (quoted or numbered) and len({row[0] for row in rows}) == len(rows)
+
+
+def text_rows(path: Path, names: Names, *, as_typed: bool) -> Iterator[list[str]]:
+    top = _top(path, names)
+    is_tsv = top.separator == "\t" and (len(top.header) > 1 or path.suffix.lower() != ".csv")
+    has_quoting = not is_tsv or top.quotes_names or _has_quoting(path, top, as_typed)
+    has_row_names, number = top.has_row_names, 1
+    try:
+        for row in _cells(lines(path), top.separator, has_quoting=has_quoting, strict=True):
+            yield ["", *row] if has_row_names and number - 1 == top.start else row
+            number += 1
+    except csv.Error as error:
+        raise UserError(
+            f"Row {number} of {path.name} has a stray or unclosed quotation mark, or an enormous cell ({error}). "
+            'A cell that begins with " must be put in quotes, with its own marks doubled (in R, qmethod = "double").'
+        ) from error
+
+
+def is_table(path: Path, names: Collection[str]) -> bool:
+    """Whether a file that might be prose has a header with one of these names, and rows to match."""
+    top = _top(path, Names((), names))
+    if top.start is None or filled(top.header) < 2:
+        return top.has_row_names
+    is_even = {len(row) for row in top.body.values()} == {len(top.header)}
+    if top.separator == "\t":
+        return top.start == 0 or is_even or top.has_row_names
+    is_prose = f"{top.separator} " in top.lines[top.start] and any(" " in name for name in top.header)
+    return top.has_row_names or (is_even and not is_prose)
+
+
+def is_like_table(path: Path, names: Collection[str]) -> bool:
+    """Whether its lines are parted as those of no prose are, or stand under a column's name."""
+    top = [line.strip() for line in _first_lines(path) if line.strip()]
+    if len(top) < 3:
+        return False
+    for separator in ("\t", r"[,;|](?!\s|$|\d{3}\b|\p{P})"):
+        if all(regex.search(separator, line) for line in top[len(top) // 4 :]):  # below any title
+            return True
+    header, *body = (line.lower().split() for line in top)
+    is_numbered = all(len(row) >= len(header) and any(map(NUMBER.fullmatch, row)) for row in body)
+    return bool({*header} & {*names}) and (len(header) == 1 or (is_numbered and len(set(map(len, body))) == 1))
+
+
+def _first_lines(path: Path) -> list[str]:
+    with opened(path) as file:
+        return [line[:_LOOKED_AT] for line in file.read(10 * _LOOKED_AT).split("\n", TOP_ROWS)[:TOP_ROWS]]
+
+
+def _top(path: Path, names: Names) -> _Top:
+    first = _first_lines(path)
+    if any(map(_IBEX.match, first)):
+        raise UserError(
+            f"{path.name} is a raw results file of PCIbex or Ibex, whose columns change from row to row. Tidy it "
+            "first, into a table with one header and a row for each word or sentence."
+        )
+    tops = [_Top(first, separator, names) for separator in _SEPARATORS]
+    if (spaced := _Top(first, " ", names)).start is not None and _QUOTED_NAMES.fullmatch(first[spaced.start]):
+        tops.append(spaced)  # as R's write.table has it
+    return max(tops, key=lambda top: (names.fit(top.header), len(top.header), top.has_row_names))
+
+
+def _has_quoting(path: Path, top: _Top, as_typed: bool) -> bool:
+    """Whether a TSV's quotation marks wrap cells, as those of spreadsheets and pandas do, or are those of speech."""
+    start = (top.start or 0) + 1
+    if not any('"' in line for line in islice(lines(path), start, None)):
+        return False
+    wrapped: dict[str, tuple[int, int]] = {}  # the row and column of each cell that could be either
+    bare_columns, bare_marks = set(), set()
+    for number, line in enumerate(islice(lines(path), start, None), start + 1):
+        cells = [cell.strip() for cell in line.split("\t")]
+        if line.count('"') % 2 and len(cells) < len(top.header):
+            return True  # a cell of several lines
+        for column, cell in enumerate(cells):
+            if cell.startswith('"') and _QUOTED.fullmatch(cell):
+                if _NO_SPEECH.fullmatch(cell[1:-1]):
+                    return True
+                wrapped.setdefault(cell, (number, column))
+            elif cell:
+                bare_columns.add(column)
+                bare_marks.update(mark for mark in '",;' if mark in cell)
+    columns = top.names.places(top.header)
+    if '"' in bare_marks or not (read := {cell: at for cell, at in wrapped.items() if at[1] in columns}):
+        return '"' not in bare_marks
+    # Excel wraps every cell with a comma, or in some countries a semicolon. A few such cells may be chance.
+    as_excel = any(all(mark in cell for cell in wrapped) for mark in {",", ";"} - bare_marks)
+    if as_excel and len(wrapped) > 2:
+        return True
+    if as_typed or (not as_excel and all(column in bare_columns for _, column in read.values())):
+        return False
+    cell, (number, _) = next(iter(read.items()))
+    raise UserError(
+        f"In row {number} of {path.name}, the quotation marks of {cell[:80]} may be those of speech, or may only wrap "
+        "the cell. `--as-typed` keeps them. If they are no part of the text, save the table as CSV or xlsx."
+    )
+
+
+def _cells(
+    text: Iterable[str], separator: str, *, has_quoting: bool = True, strict: bool = False
+) -> Iterator[list[str]]:
+    quoting = csv.QUOTE_MINIMAL if has_quoting else csv.QUOTE_NONE
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, quoting=quoting, strict=strict)
+    return ([cell.strip() for cell in row] for row in reader)
