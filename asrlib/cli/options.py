@@ -8,7 +8,9 @@ Command = Callable[[str, Callable[..., None], str], Add]  # declares a command b
 
 MODEL_HELP = "a Hugging Face hub name or a folder"
 OUT_HELP = "a .csv, .xlsx or .parquet file (default: CSV on standard output)"
-DEVICE_HELP = "cpu, cuda, cuda:1, mps, ... (default: the best there is)"
+DEVICE_HELP = (
+    "cpu, cuda:1, mps, ..., or split, over all GPUs (default: a GPU if one can run the model, or else the CPU)"
+)
 
 
 def add_scoring_options(add: Add) -> None:
