@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import asrlib
 from asrlib.cli.options import (
@@ -12,8 +12,11 @@ from asrlib.cli.options import (
     add_cycle_options,
     subjects,
 )
-from asrlib.cli.summaries import by_model, report
+from asrlib.cli.summaries import by_model, by_term, report
 from asrlib.errors import UserError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 log = logging.getLogger("asrlib")
 
@@ -34,7 +37,7 @@ def declare(command: Command) -> None:
     add("--text", action="store_true", help="add the stimuli as text, beside their token ids")
     add_cycle_options(add)
 
-    add = command("grammar", grammar, "Run an artificial grammar, and print its effects.")
+    add = command("grammar", grammar, "Run an artificial grammar, and print its effects and choices.")
     add("file", metavar="FILE", help="a grammar file, or the name of one in book/grammars, such as marcus-1")
     add(
         "--show", action="store_true", default=False, help="print one cycle as the model will see it, and score nothing"
@@ -52,11 +55,10 @@ def priming(models: list[str], out: str | None, **options: Any) -> None:
     scores = asrlib.run_priming(subjects(models), **options)
     write_table(scores, out)
     for whose, rows in by_model(scores):
-        report(whose, effect_breakdown(rows))
+        report(f"Consistency effect{whose}", effect_breakdown(rows), by_term(asrlib.choices(rows)))
 
 
 def grammar(file: str, models: list[str], out: str | None, figure: str | None, show: bool, **options: Any) -> None:
-    from asrlib.analysis.intervals import intervals_of
     from asrlib.files.outputs import FIGURE_KINDS, check_destination, write_table
 
     if show:
@@ -67,17 +69,25 @@ def grammar(file: str, models: list[str], out: str | None, figure: str | None, s
     check_destination(figure, [file], FIGURE_KINDS)
     scores = asrlib.run_grammar(subjects(models), file, **options)
     write_table(scores, out)
-    effects = asrlib.effects(scores)
-    for whose, rows in by_model(effects):
-        report(whose, dict(zip(rows["term"], intervals_of(rows), strict=True)))
+    for whose, rows in by_model(scores):
+        _summarize(whose, asrlib.effects(rows), asrlib.choices(rows))
     if figure:
         from asrlib.publish import drawing, names, plots
 
-        drawing.save_figure(plots.terms(names.with_short_names(effects)), figure)
+        drawing.save_figure(plots.terms(names.with_short_names(asrlib.effects(scores))), figure)
     return None
 
 
-def _show(file: str, models: list[str], seed: int = 0, **options: Any) -> None:
+def _summarize(whose: str, effects: pd.DataFrame, choices: pd.DataFrame) -> None:
+    if "prime" not in effects:
+        report(f"Consistency effect{whose}", by_term(effects), by_term(choices))
+        return
+    for prime, rows in effects.groupby("prime", sort=False):
+        shares = by_term(choices[choices["prime"] == prime])
+        report(f"Lead of the first group after the primes “{prime}”{whose}", by_term(rows), shares)
+
+
+def _show(file: str, models: list[str], seed: int = 0, cycles: int = 32, **options: Any) -> None:
     from asrlib.experiments.preview import first_cycle
     from asrlib.stimuli.grammars.cautions import cautions
     from asrlib.stimuli.grammars.reading import read_grammar
@@ -91,7 +101,9 @@ def _show(file: str, models: list[str], seed: int = 0, **options: Any) -> None:
         checkpoint = name_checkpoint(
             model, **{name: options[name] for name in options.keys() & {"revision", "padding"}}
         )
-        cycle = first_cycle(design, checkpoint, seed)
+        cycle = first_cycle(design, checkpoint, seed, cycles)
         print(f"{design.title}: cycle 0 of seed {seed}, for {model}")
-        for role, group, words, pieces in cycle.to_numpy():
-            print(f"\n{role} {group}\n  {words}\n  {pieces}")
+        for (role, group), rows in cycle.groupby(["role", "group"], sort=False):
+            print(f"\n{role} {group}")
+            for words, pieces in rows[["words", "pieces"]].to_numpy():
+                print(f"  {words}\n  {pieces}")

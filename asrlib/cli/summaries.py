@@ -21,8 +21,17 @@ def by_model(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
     return [(f" for {model}", rows) for model, rows in table.groupby("model", sort=False)]
 
 
-def report(whose: str, effects: Mapping[str, Interval]) -> None:
+def by_term(table: pd.DataFrame) -> dict[str, Interval]:
+    """One model's rows of `effects` or `choices`, for one training language or for namesakes."""
+    from asrlib.analysis.intervals import intervals_of
+
+    return dict(zip(table["term"], intervals_of(table), strict=True))
+
+
+def report(what: str, effects: Mapping[str, Interval], shares: Mapping[str, Interval]) -> None:
     cycles, width = max(effect.n for effect in effects.values()), max(16, *map(len, effects))
-    log.info(f"Consistency effect{whose} over {cycles} cycles, in bits, with 95% intervals:")
+    log.info(f"{what} over {cycles} cycles, with 95% intervals:")
+    log.info(f"  {'':<{width}} {'bits':>14}   {'':<10}   share of choices (chance is 0.5)")
     for term, effect in effects.items():
-        log.info(f"  {term:<{width}} {effect!s:>14}   {effect.verdict}")
+        share = "" if term not in shares else shares[term] if shares[term].n else "no two strings are equally long"
+        log.info(f"  {term:<{width}} {effect!s:>14}   {effect.verdict:<10}   {share}".rstrip())

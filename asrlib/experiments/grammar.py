@@ -5,23 +5,25 @@ from __future__ import annotations
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from asrlib.errors import UserError, whole_number
+from asrlib.errors import whole_number
 from asrlib.experiments.several import one_or_several
-from asrlib.experiments.strings import MAX_CYCLES, Block, CycleScorer, Readout, check_cells, warn_of_extremes
+from asrlib.experiments.strings import MAX_CYCLES, Block, CycleScorer, Readout, warn_of_extremes
 from asrlib.stimuli.grammars.cautions import cautions
-from asrlib.stimuli.grammars.grammar import Grammar, GrammarCycle, String
-from asrlib.stimuli.grammars.lexicon import Lexicon
+from asrlib.stimuli.grammars.drawing import choose_strings
+from asrlib.stimuli.grammars.grammar import Grammar
+from asrlib.stimuli.grammars.lexicon import GrammarCycle, Lexicon, String
 from asrlib.stimuli.grammars.reading import GrammarSource, read_grammar
 from asrlib.stimuli.streams import MAX_SEED
 from asrlib.stimuli.vocabulary import pause_id
 from asrlib.store.finding import Store
 from asrlib.store.folders import Manifest, Unit
-from asrlib.store.runs import Description, ModelRun, Rescored, without_defaults
+from asrlib.store.runs import Description, MisfitError, ModelRun, Rescored, without_defaults
 from asrlib.store.scoring import stored_or_scored
 from asrlib.store.sources import AnySubject, source_of
 from asrlib.subjects.checkpoint import Checkpoint
@@ -56,7 +58,7 @@ def run_grammar(
         subject: As in `run_priming`.
         design: A grammar file, the name of one in `book/grammars`, or a dict of the same form.
         cycles: How many times the stimuli are drawn. Cycle k is the same however many are asked for.
-        seed: Chooses the random words, the order of the primes and the gaps.
+        seed: Chooses the random words, the samples and foils, the order of the primes and the gaps.
         from_position: The words of a probe before this one are read but not scored. Where all groups of probes begin
             with the same word, 2 gives the same effects, and spares a masked model a quarter of its work.
         store: As in `run_priming`.
@@ -69,7 +71,7 @@ def run_grammar(
     Returns:
         A row a probe word, with `cycle`, the groups `prime` and `probe`, `string`, `string_number` (from 1 within its
         group), `position` (from 1), `word`, `log2_p_primed`, `log2_p_unprimed` and their difference `log2_ratio`.
-        A string's score is the sum of its words'.
+        A string's score is the sum of its words'. With `score_pause`, the pause is each probe's last word.
     """
     cycles, seed = whole_number("cycles", cycles, 1, MAX_CYCLES), whole_number("seed", seed, 0, MAX_SEED)
     grammar = read_grammar(design)
@@ -78,7 +80,7 @@ def run_grammar(
         log.warning(caution)
     source = source_of(subject, device, revision=revision, dtype=dtype, padding=padding, identify=store is not False)
     run = GrammarRun(source.checkpoint, grammar, seed, from_position)
-    scores, _ = stored_or_scored(run, source, cycles, run.scorer, store, scheduler=scheduler)
+    scores, _ = stored_or_scored(run, source, cycles, partial(run.scorer, cycles=cycles), store, scheduler=scheduler)
     warn_of_extremes(scores, _VALUES, source.checkpoint.model)
     return run.table(scores)
 
@@ -119,10 +121,28 @@ class GrammarRun(ModelRun):
         }
 
     def describe(self, manifest: Manifest) -> Description:
-        return self.described_as(manifest, self.grammar.title, self._options(), self.seed)
+        title = self.grammar.title.replace("{", "{{").replace("}", "}}")  # the user's text is no format
+        return self.described_as(manifest, title, self._options(), self.seed)
 
     def check_rows(self, scores: pd.DataFrame) -> None:
-        check_cells(scores, self.grammar.cells(self.from_position))
+        @cache
+        def rows_by_cell(cycle: int) -> dict[tuple[str, str], int]:
+            primes, probes = choose_strings(self.grammar, self.seed, cycle)
+            more = int(self.grammar.score_pause) - (self.from_position - 1)
+            rows = {name: sum(len(string) + more for string in strings) for name, strings in probes.items()}
+            return {(prime, probe): count for prime in primes for probe, count in rows.items()}
+
+        found = scores.groupby(["cycle", "prime", "probe"]).size().to_dict()
+        wanted = {
+            (cycle, *cell): count
+            for cycle in scores["cycle"].unique().tolist()
+            for cell, count in rows_by_cell(cycle if self.grammar.strings_vary else 0).items()
+        }
+        if misfits := found.items() ^ wanted.items():
+            cycle, prime, probe = cell = min(misfits)[0]
+            raise MisfitError(
+                f"cycle {cycle} should have {wanted.get(cell, 0)} rows of {probe} probes after {prime} primes."
+            )
 
     def table(self, stored: pd.DataFrame) -> pd.DataFrame:
         """The stored rows, with the columns that follow from them."""
@@ -132,8 +152,8 @@ class GrammarRun(ModelRun):
         scores.insert(list(scores.columns).index("string") + 1, "string_number", numbers)
         return scores.assign(log2_ratio=scores["log2_p_primed"] - scores["log2_p_unprimed"])
 
-    def scorer(self, subject: Subject) -> GrammarScorer:
-        return GrammarScorer(self.grammar, self.seed, subject, self.from_position)
+    def scorer(self, subject: Subject, cycles: int = 1) -> GrammarScorer:
+        return GrammarScorer(self.grammar, self.seed, subject, self.from_position, cycles)
 
     def rescore(self, subject: Subject, scores: pd.DataFrame, random: np.random.Generator, scale: int) -> Rescored:
         return self.scorer(subject).rescore(scores, random, scale)
@@ -142,17 +162,19 @@ class GrammarRun(ModelRun):
 class GrammarScorer(CycleScorer[GrammarCycle]):
     value_columns = _VALUES
 
-    def __init__(self, grammar: Grammar, seed: int, subject: Subject, from_position: int = 1) -> None:
+    def __init__(self, grammar: Grammar, seed: int, subject: Subject, from_position: int = 1, cycles: int = 1) -> None:
+        """The first `cycles` are drawn and measured now, so that none of them can fail once scoring has begun."""
         self.seed, self.lexicon = seed, Lexicon(grammar, subject.tokenizer, subject.embeddings)
+        self.ending: String = self.lexicon.pause if grammar.score_pause else ()
         closing = pause_id(subject.tokenizer, grammar.pause or ".") if subject.framing.sees_ahead else 0
-        self._check_length(subject, closing)
+        self._check_lengths(subject, closing, cycles if grammar.strings_vary else 1)
         super().__init__(subject, Readout("corrected", closing, from_position - 1))
 
     def draw(self, cycle: int) -> GrammarCycle:
         return self.lexicon.draw(self.seed, cycle)
 
     def blocks(self, drawn: GrammarCycle) -> list[Block]:
-        probes = [[word.pieces for word in probe] for group in drawn.probes.values() for probe in group]
+        probes = [[word.pieces for word in probe + self.ending] for group in drawn.probes.values() for probe in group]
         return [Block(pieces_of(drawn.sequence(name, self.lexicon.pause)), probes) for name in drawn.primes]
 
     def stimuli(self, cycles: Mapping[int, GrammarCycle]) -> pd.DataFrame:
@@ -162,23 +184,27 @@ class GrammarScorer(CycleScorer[GrammarCycle]):
             for prime in cycle.primes
             for probe, strings in cycle.probes.items()
             for string in strings
-            for position, word in enumerate(string, 1)
+            for position, word in enumerate(string + self.ending, 1)
             if position > self.readout.first_word
         ]
         return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
 
-    def _check_length(self, subject: Subject, closing: int) -> None:
-        """With every gap at its longest, so that no later cycle can fail."""
-        cycle, after_each = self.draw(0), len(self.lexicon.pause) + self.lexicon.longest_gap()
-        probe = max(len(pieces_of(string)) for strings in cycle.probes.values() for string in strings)
+    def _check_lengths(self, subject: Subject, closing: int, cycles: int) -> None:
+        """With every gap at its longest."""
+        grammar, tokens_in = self.lexicon.grammar, self.lexicon.tokens_in
+        after_each = len(self.lexicon.pause) + self.lexicon.longest_gap()
         around = len(subject.framing.frame((closing,), to_come=1, pause=closing, protocol="corrected").ids) - 2
-        for name, primes in cycle.primes.items():
-            length = around + probe + sum(len(pieces_of(prime)) + after_each for prime in primes)
-            if length > subject.max_length:
-                raise UserError(
-                    f"In {self.lexicon.grammar.title} (primes.{name}): the primes and a probe can take {length:,} "
-                    f"tokens, but the context of {subject.checkpoint.model} holds {subject.max_length:,}."
-                )
+        for cycle in range(cycles):
+            primes, probes = choose_strings(grammar, self.seed, cycle)
+            probe = max(tokens_in(string) for strings in probes.values() for string in strings) + len(self.ending)
+            for group in grammar.primes:
+                primed = group.repeats * sum(tokens_in(prime) + after_each for prime in primes[group.name])
+                if (length := around + primed + probe) > subject.max_length:
+                    grammar.refuse(
+                        group,
+                        f"the primes and a probe can take {length:,} tokens, but the context of "
+                        f"{subject.checkpoint.model} holds {subject.max_length:,}.",
+                    )
 
 
 def pieces_of(string: String) -> tuple[int, ...]:

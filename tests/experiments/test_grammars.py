@@ -21,7 +21,6 @@ from asrlib.stimuli.grammars.reading import read_grammar
 from asrlib.stimuli.trigrams.design import Design
 from asrlib.stimuli.vocabulary import token_text
 from asrlib.store.verification import verify
-from asrlib.subjects import loading
 from asrlib.subjects.checkpoint import name_checkpoint
 from studies.learners import learner
 from studies.readout import first_cycles
@@ -213,7 +212,7 @@ def test_the_command_takes_several_models_and_draws_their_effects(tiny_folder, t
 
 
 def test_show_prints_words_and_pieces_and_loads_no_weights(monkeypatch, capsys):
-    monkeypatch.setattr(loading, "_pretrained", None)
+    monkeypatch.setattr(transformers.PreTrainedModel, "from_pretrained", None)
     assert main(["grammar", "marcus-1", "--model", GPT2, "--show"]) == 0
     out = capsys.readouterr().out
     assert "wo fe wo\n  Ġwo Ġfe Ġwo" in out

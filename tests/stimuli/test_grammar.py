@@ -89,7 +89,7 @@ def test_a_mistake_is_named_by_its_place(read, old, new, message):
 
 def test_aliases_cannot_multiply_a_file_past_the_limit(read):
     many = "".join(f"  C{number}: *long\n" for number in range(900))
-    with pytest.raises(UserError, match="limit of 200,000 entries"):
+    with pytest.raises(UserError, match="limit of 50,000 entries"):
         read(FILE.replace("[bas, bat]\n", f"&long [{'a, ' * 1000}]\n{many}"))
 
 
