@@ -33,7 +33,6 @@ sphinx:
     bibtex_reference_style: author_year
     bibtex_cite_id: cite-{key} # numbered ids would collide in the PDF, which is one page
     autodoc_typehints: none
-    autodoc_mock_imports: [torch, transformers] # importing them would take a third of the time
     myst_heading_anchors: 2
     nb_render_markdown_format: myst # so that computed prose can link and cite
     nb_code_prompt_show: Show code
