@@ -4,9 +4,11 @@ name: asrlib
 channels: [conda-forge]
 dependencies:
   - python>=3.11,<3.14
-  - pytorch>=2.6 # with CUDA where a driver is found; pytorch-cpu is smaller
+  - pytorch>=2.10 # with CUDA where a driver is found; pytorch-cpu is smaller
   - transformers>=5.4,<6
   - huggingface_hub>=1.24
+  - accelerate>=1.13
+  - safetensors>=0.8
   - datasets>=4
   - pandas>=3
   - pyarrow>=21
