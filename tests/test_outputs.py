@@ -4,11 +4,15 @@ import io
 import stat
 import subprocess
 
+import openpyxl
 import pandas as pd
 import pytest
 
+from asrlib import UserError
 from asrlib.cli import main
 from asrlib.files import paths
+from asrlib.files.outputs import write_table
+from asrlib.files.tables import read_table
 from asrlib.store.finding import stored_runs
 
 
@@ -54,6 +58,25 @@ def test_a_link_and_a_files_permissions_stay(run, tmp_path):
     assert (tmp_path / "out.csv").is_symlink()
     assert stat.S_IMODE(private.stat().st_mode) == 0o600
     assert "surprisal_bits" in private.read_text()
+
+
+def test_a_workbook_holds_text_as_text_and_scores_as_numbers(run, tmp_path):
+    typed = ["=1+1", "1/2", "007", "#N/A", "TRUE", "a\x01b", "_x0041_", "a\nb"]
+    pd.DataFrame({"sentence": "bas bat", "=label": typed}).to_csv("typed.csv", index=False)
+    assert run("surprisal typed.csv --out out.xlsx")[0] == 0
+    _, labels, bits, *_, notes = openpyxl.load_workbook("out.xlsx").active.columns
+    assert {(cell.data_type, cell.number_format) for cell in labels} == {("s", "@")}
+    assert read_table("out.xlsx", ["sentence"])["=label"].tolist() == typed
+    as_csv = pd.read_csv(io.StringIO(run("surprisal typed.csv")[1]), keep_default_na=False)
+    assert as_csv["=label"].tolist() == typed
+    assert [cell.value for cell in bits[1:]] == pytest.approx(as_csv["surprisal_bits"].tolist(), rel=1e-14)
+    assert {cell.value for cell in notes[1:]} == {None}
+
+
+def test_a_cell_that_a_workbook_would_cut_is_refused(tmp_path):
+    with pytest.raises(UserError, match=r"32,767.*\.csv"):
+        write_table(pd.DataFrame({"text": ["a" * 40_000]}), tmp_path / "out.xlsx")
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_checkout_with_windows_line_endings_has_intact_scores(tmp_path):

@@ -17,7 +17,7 @@ _INVISIBLE = dict.fromkeys(
 )
 ENDS_IN_HYPHEN = regex.compile(r"\p{L}\p{M}*[-‐‑]$")
 _AFTER_LOOSE_HYPHEN = regex.compile(r"(?:and|or|to|und|oder)(?: |$)", regex.IGNORECASE)  # pre- and post-war
-_UNSPACED_EDGE = regex.compile(f"[{_UNSPACED}。、，！？]")
+_UNSPACED_EDGE = regex.compile(f"[{_UNSPACED}。、，！？：；]")
 # Dots and quotation marks also begin words, as in .5, ’tis and »so«.
 _CLINGS = regex.compile(r"[,;:!?\p{Pe}]|[.…\p{Pf}]++(?!\w)|(?:['’](?:s|d|m|re|ll|ve)|n['’]t)\b")
 # In „so“ and »so«, the marks that open in English close.
@@ -53,7 +53,7 @@ def joined(parts: Sequence[str], *, cut_at_marks: bool = False) -> tuple[str, li
 
 def touching(rows: Sequence[str]) -> Iterator[int]:
     """Which of a text's rows follow the one before without a space: as in `joined`, and after a hyphen."""
-    mostly_spaced = 2 * sum(bool(UNSPACED.search(row)) for row in rows) < len(rows)
+    mostly_spaced = sum(map(bool, map(WORD_CHARACTER.search, rows))) > sum(map(bool, map(UNSPACED.search, rows)))
     in_speech = False
     for at, (before, row) in enumerate(pairwise(rows), 1):
         in_speech ^= bool(before.count('"') % 2)

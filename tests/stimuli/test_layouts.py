@@ -1,10 +1,13 @@
+import datetime
+import zipfile
+
 import openpyxl
 import pandas as pd
 import pytest
 
 from asrlib import UserError
 from asrlib.stimuli.texts.layout import Layout
-from asrlib.stimuli.texts.sentences import RESPACED, items_of, read_items
+from asrlib.stimuli.texts.sentences import NO_TARGET, RESPACED, items_of, read_items
 
 
 def shown(row, **options):
@@ -29,6 +32,7 @@ def shown(row, **options):
             {"region_columns": list("abcd")},
             ["⟦He⟧ left.", "He⟦⟧ left.", "He ⟦left⟧.", "He left⟦.⟧"],
         ),
+        ({"sentence": "„Nein“", "target": "’tis"}, {"target_is": "continuation"}, ["„Nein“ ⟦’tis⟧"]),
         ({"sentence": "It is Ann", "target": "'s hat"}, {"target_is": "continuation"}, ["It is Ann⟦'s hat⟧"]),
         (
             {"sentence": "He left, sadly.", "n": 2.0},
@@ -65,12 +69,53 @@ def test_invisible_spacing_gives_the_clean_sentence_and_a_note(space):
         ({"text": "a b", "word": "b"}, {}, "Its columns are: text, word"),
         ({"sentence": "#REF!"}, {}, "spreadsheet's error"),
         ({"sentence": "a|b", "region": "1"}, {"region_marks": "|"}, "already has a column region"),
+        ({"sentence": "a", "roi": "x"}, {"skip": {"roi": "X"}}, "No row of the table has roi=X.*'x'"),
+        ({"sentence": "a"}, {"skip": "roi=?"}, "skip must give each column a value"),
+        ({"sentence": "a"}, {"replace": {"": "b"}}, "cannot be empty"),
+        ({"sentence": "a" * 200_000}, {}, "limit of 131,072 characters"),
         ({"sentence": "a|b"}, {"region_marks": "|", "marks": "*"}, "no other option for the target"),
     ],
 )
 def test_a_row_that_does_not_fit_the_layout_is_refused(row, options, message):
     with pytest.raises(UserError, match=message):
         shown(row, **options)
+
+
+@pytest.mark.parametrize(
+    ("row", "asked"),
+    [
+        ({"sentence": "a b", "Context": "c"}, "`--context-column Context`"),
+        ({"sentence": "a b", "target": "b", "context_sentence": "c"}, "`--context-column context_sentence`"),
+        ({"sentence": "a b", "targets": "b"}, "`--target-column targets`"),
+        ({"sentence": "a b", "Critical word": "b"}, "`--target-column 'Critical word'`"),
+        ({"sentence": "a b", "traget": "b"}, "`--target-column traget`"),
+        ({"sentence": "a b", "target_pos": "2"}, "`--target-column target_pos` and `--target-is number`"),
+        ({"sentence": "No one *ever* left."}, "`--marks '*'`"),
+        ({"sentence": "*He go.", "target": "go"}, "`--replace '*='`"),
+        ({"sentence": "No one|left."}, "`--region-marks '|'`"),
+        ({"sentence": "No one [ever] left."}, "`--marks '[]'`"),
+        ({"sentence": "Well%2C no."}, "`--replace %2C=,`"),
+        ({"sentence": "No.<|endoftext|>"}, "`--replace '<|endoftext|>='`"),
+    ],
+)
+def test_a_sentence_in_doubt_is_asked_about_unless_it_is_meant_as_typed(row, asked):
+    with pytest.raises(UserError) as error:
+        shown(row, skip_bad_rows=True)
+    assert asked in str(error.value)
+    assert shown(row, as_typed=True)[0].replace("⟦", "").replace("⟧", "") == row["sentence"]
+
+
+def test_prose_is_not_taken_for_marks():
+    prose = ["It cost 5*l.* [sic], and/or 2 * 3.", "See http://a.org/b%20c.", "If 1 < 2 and 3 > 2."]
+    assert len(items_of(pd.DataFrame({"sentence": prose, "context": ""})).targets) == 3
+    assert len(items_of(pd.DataFrame({"sentence": ["He [the mayor] left.", *["She came."] * 30]})).targets) == 31
+
+
+def test_replace_changes_what_is_read_and_skip_leaves_a_row_unread():
+    table = pd.DataFrame({"sentence": ["a_b%2C c", "Y", "N"], "target": ["b%2C", "", ""], "roi": [1, 2.0, None]})
+    items = items_of(table, layout=Layout(replace={"_": " ", "%2C": ",", ",": "x"}, skip={"ROI": [2, None]}))
+    assert items.targets == [("a b, c", (2, 4)), NO_TARGET, NO_TARGET]
+    pd.testing.assert_frame_equal(items.table, table)
 
 
 def test_an_occurrence_that_counting_by_spaces_would_miss_gets_a_warning(caplog):
@@ -91,12 +136,14 @@ def test_a_parquet_files_named_index_is_a_column(tmp_path):
 
 @pytest.fixture
 def workbook(tmp_path):
-    def save(*rows, merged=()):
+    def save(*rows, merged=(), formats=()):
         book = openpyxl.Workbook()
         for row in rows:
             book.active.append(row)
         for cells in merged:
             book.active.merge_cells(cells)
+        for address, number_format in dict(formats).items():
+            book.active[address].number_format = number_format
         book.save(tmp_path / "a.xlsx")
         return tmp_path / "a.xlsx"
 
@@ -113,3 +160,53 @@ def test_a_merged_cell_holds_for_all_its_rows(workbook):
 def test_a_cell_without_a_real_value_is_refused(workbook, cell, message):
     with pytest.raises(UserError, match=message):
         read_items(workbook(["sentence"], ["a"], [cell]))
+
+
+MARCH_5 = datetime.datetime(2024, 3, 5, 14, 7)
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "text"),
+    [
+        (0.5, "0%", "50%"),
+        (0.285, "0%", "29%"),
+        (5, '"$"#,##0', "$5"),
+        (-1234.5, '"$"#,##0.00_);[Red]\\("$"#,##0.00\\)', "($1,234.50)"),
+        (5, "#,##0.00\\ [$€-407]", "5.00 €"),
+        (-7, "000", "-007"),
+        (0.1 + 0.2, "General", "0.3"),
+        (True, "General", "TRUE"),
+        (MARCH_5, "d-mmm", "5-Mar"),
+        (MARCH_5, "[$-409]mmmm\\ d\\,\\ yyyy;@", "March 5, 2024"),
+        (MARCH_5.time(), "h:mm AM/PM", "2:07 PM"),
+        ("a_x000D_\nb", "General", "a\nb"),
+    ],
+)
+def test_a_workbook_is_read_as_it_is_shown(workbook, value, number_format, text):
+    items = read_items(workbook(["sentence"], [value], formats={"A2": number_format}))
+    assert (items.table["sentence"].item(), items.targets[0].sentence) == (text, text.replace("\n", " "))
+
+
+def test_a_whole_number_that_was_saved_with_a_point_has_none(workbook, tmp_path):
+    with zipfile.ZipFile(workbook(["item", "sentence"], [1, "a"])) as saved:
+        parts = {name: saved.read(name) for name in saved.namelist()}
+    with zipfile.ZipFile(tmp_path / "b.xlsx", "w") as changed:
+        for name, part in parts.items():
+            changed.writestr(name, part.replace(b'"n"><v>1</v>', b'"n"><v>1.0</v>'))
+    assert read_items(tmp_path / "b.xlsx").table["item"].tolist() == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "plain"),
+    [
+        (MARCH_5, "mm-dd-yy", "2024-03-05 14:07:00"),
+        (MARCH_5, "[$-407]d. mmmm", "2024-03-05 14:07:00"),
+        (0.5, "# ?/?", "0.5"),
+        (1 / 3, "General", "0.333333333333333"),
+    ],
+)
+def test_a_cell_whose_look_is_unknown_is_refused_where_it_is_read(workbook, value, number_format, plain):
+    with pytest.raises(UserError, match="cell B2"):
+        read_items(workbook(["note", "sentence"], ["a", value], formats={"B2": number_format}))
+    passed_on = read_items(workbook(["sentence", "note"], ["a", value], formats={"B2": number_format}))
+    assert passed_on.table["note"].item() == plain
