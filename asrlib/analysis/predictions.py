@@ -4,6 +4,7 @@ import operator
 import re
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import reduce
 
 import pandas as pd
 
@@ -38,14 +39,16 @@ def with_predictions(scores: pd.DataFrame, formulas: Sequence[str], metric: str 
 
 
 def passes(scores: pd.DataFrame) -> pd.Series:
-    """For each item, whether all the predictions hold."""
-    return scores.drop_duplicates("item").set_index("item").filter(regex=r"^prediction_\d+$").all(axis=1, skipna=False)
+    """For each item, whether all the predictions hold. It is missing where a missing prediction decides."""
+    items = scores.drop_duplicates("item").set_index("item").filter(regex=r"^prediction_\d+$")
+    # pandas 3.0's `all` takes a missing value for true.
+    return reduce(operator.and_, (items[name] for name in items), pd.Series(True, items.index, "boolean"))
 
 
 def items_passed(scores: pd.DataFrame) -> str:
     if "prediction_1" not in scores:
         return "The suite makes no prediction."
-    passed = passes(scores).astype("boolean")
+    passed = passes(scores)
     unknown = f" For {passed.isna().sum()} more, a surprisal that they need is missing." if passed.hasnans else ""
     each = scores.drop_duplicates("item").filter(regex=r"^prediction_\d+$").sum()
     counts = ", ".join(f"{name} holds for {count}" for name, count in each.items())
