@@ -1,7 +1,9 @@
 import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
+import pooch
 import pytest
 
 from asrlib import UserError
@@ -16,7 +18,7 @@ def server(monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             httpd.requests.append(self.path)
-            self.send_response(httpd.status)
+            self.send_response(httpd.first_statuses.pop(0) if httpd.first_statuses else httpd.status)
             self.send_header("Content-Length", str(len(CONTENT)))
             self.end_headers()
             self.wfile.write(httpd.body)
@@ -25,9 +27,10 @@ def server(monkeypatch):
             pass
 
     httpd = HTTPServer(("127.0.0.1", 0), Handler)
-    httpd.requests, httpd.body, httpd.status = [], CONTENT, 200
+    httpd.requests, httpd.body, httpd.status, httpd.first_statuses = [], CONTENT, 200, []
     threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.setattr(outside, "BASE_URL", f"http://127.0.0.1:{httpd.server_port}/")
+    monkeypatch.setattr(pooch.core, "time", SimpleNamespace(sleep=lambda _: None))  # between its retries
     monkeypatch.delenv("ASRLIB_DATA", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     yield httpd
@@ -74,4 +77,9 @@ def test_a_long_check_waits_for_a_failing_download_only_once(server):
         for _ in range(2):
             with pytest.raises(outside.UnreachableError, match="503"):
                 outside.fetch(NAME, DIGEST)
-    assert len(server.requests) == 1
+    assert len(server.requests) == 4  # those of one download
+
+
+def test_a_busy_server_is_asked_again(server):
+    server.first_statuses = [429, 503]
+    assert outside.fetch(NAME, DIGEST).read_bytes() == CONTENT

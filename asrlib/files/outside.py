@@ -13,6 +13,7 @@ from asrlib.errors import MissingInputError, UserError
 from asrlib.files import paths
 
 BASE_URL = "https://raw.githubusercontent.com/"
+_RETRIES = 3  # after one, two and three seconds
 _TIMEOUT_SECONDS = 30
 _failures: ContextVar[list[str]] = ContextVar("failures")
 
@@ -48,12 +49,12 @@ def fetch(name: str, digest: str) -> Path:
         if pooch.file_hash(str(mirrored)) != digest:
             raise UserError(f"{mirrored} does not have its pinned checksum. Replace it, or unset ASRLIB_DATA.")
         return mirrored
-    url, target = BASE_URL + quote(name), paths.download_cache() / name
-    if (failures := _failures.get([])) and not target.is_file():
+    url, cache = BASE_URL + quote(name), paths.download_cache()
+    if (failures := _failures.get([])) and not (cache / name).is_file():
         raise UnreachableError(failures[0])
-    downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
+    source = pooch.Pooch(cache, "", {name: f"sha256:{digest}"}, {name: url}, retry_if_failed=_RETRIES)
     try:
-        return Path(pooch.retrieve(url, f"sha256:{digest}", target.name, target.parent, downloader=downloader))
+        return Path(source.fetch(name, downloader=pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)))
     except OSError as error:
         status = getattr(getattr(error, "response", None), "status_code", None)
         failures.append(
