@@ -32,9 +32,7 @@ def one_or_several(experiment: Experiment) -> Experiment:
             table = experiment(each, *arguments, **options)
             if "model" in table:
                 raise UserError("The table already has a column model. Rename it, so that it is not overwritten.")
-            name = (
-                str(each) if isinstance(each, str | os.PathLike) else source_of(each, identify=False).checkpoint.model
-            )
+            name = str(each) if isinstance(each, str | os.PathLike) else source_of(each, identify=False).given.model
             seen[name] += 1
             table.insert(0, "model", name if seen[name] == 1 else f"{name} ({seen[name]})")
             tables.append(table)

@@ -15,6 +15,7 @@ from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any
 
 from asrlib.errors import UserError, first_line
+from asrlib.store.belonging import same_version
 from asrlib.store.folders import Manifest
 from asrlib.store.runs import ModelRun
 from asrlib.store.sources import Source
@@ -50,13 +51,14 @@ class _Job:
         with _lock:
             return list(self._worker().scorer.chunks(units))
 
-    def score(self, units: Sequence[int], weights: str) -> Scored:
+    def score(self, units: Sequence[int], model: Manifest) -> Scored:
         with _lock:
             worker = self._worker()
-            if worker.weights != weights:
+            own = worker.describe()
+            if own["corrections"] != model["corrections"] or not same_version(own, model):
                 raise UserError(
-                    f"The workers hold different weights under the name {self.source.checkpoint.model}. Give a commit "
-                    "as the revision, or the same folder on each."
+                    f"The workers hold different weights or files under the name {self.source.checkpoint.model}. Give "
+                    "a commit as the revision, or the same folder and the same asrlib on each."
                 )
             return worker.scorer.score(units), worker.machine
 
@@ -88,7 +90,7 @@ class _Cluster:
         chunks = iter(self._next_result())
         while True:
             for chunk in islice(chunks, _TASKS_IN_HAND - len(self.in_hand)):
-                self._submit(self.job.score, chunk, self.model["weights"])
+                self._submit(self.job.score, chunk, self.model)
             if not self.in_hand:
                 return
             yield self._next_result()

@@ -34,7 +34,7 @@ def stored_runs(store: Path, experiment: str | None = None) -> list[StoredRun]:
 def find(run: Run, stores: Sequence[Path]) -> list[StoredRun]:
     """The run's folders, for any weights."""
     older = (table for store in stores for table in csv_tables(store, glob.escape(run.stem().parent.name)))
-    candidates = [*folders_like(f"{glob.escape(run.stem().as_posix())}*", stores), *older]
+    candidates = [*folders_like(run.pattern(), stores), *older]
     return [stored for stored in candidates if run.is_run_of(stored.manifest())]
 
 

@@ -100,6 +100,10 @@ class StoredRun:
             if machine not in manifest["scored_with"]:
                 manifest["scored_with"].append(machine)
 
+    def amend(self, fields: Manifest) -> None:
+        with self._editing({}) as manifest:
+            manifest.update(fields)
+
     def tidy(self, unit: Unit) -> None:
         """Leave one block a shelf."""
         with self._editing({}) as manifest:

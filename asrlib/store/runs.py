@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import glob
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import MISSING, asdict, dataclass, fields, is_dataclass
+from dataclasses import MISSING, asdict, dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
@@ -70,6 +71,10 @@ class Run(ABC):
     @abstractmethod
     def describe(self, manifest: Manifest) -> Description: ...
 
+    def pattern(self) -> str:
+        """Matches the folders that may hold it."""
+        return f"{glob.escape(self.stem().as_posix())}*"
+
     def check_rows(self, scores: pd.DataFrame) -> None:  # noqa: B027
         """Raise `MisfitError` if these stored units are not what the run would score now."""
 
@@ -116,6 +121,11 @@ class ModelRun(Run):
         model = re.sub(r"[^\w.-]", "_", Path(self.checkpoint.model).name)
         return Path(model) / f"{self.label.replace('/', '-').replace(' ', '_')}_{fingerprint(self.identity())[:12]}"
 
+    def pattern(self) -> str:
+        if not self.checkpoint.is_folder:
+            return super().pattern()
+        return f"{glob.escape(self.stem().as_posix().rpartition('_')[0])}_*"  # the digest may be of the folder's path
+
     def described_as(
         self, manifest: Manifest, title: str, options: Mapping[str, object], seed: int | None = None
     ) -> Description:
@@ -128,7 +138,8 @@ class ModelRun(Run):
 def run_of(manifest: Manifest) -> Run | None:
     """The run that a manifest describes, if the module that defines its kind has been imported."""
     kind = _KINDS.get(manifest["experiment"])
-    return kind.from_manifest(manifest) if kind else None
+    run = kind.from_manifest(manifest) if kind else None
+    return replace(run, checkpoint=run.checkpoint.public()) if isinstance(run, ModelRun) else run
 
 
 def without_defaults(options: Any) -> dict[str, Any]:

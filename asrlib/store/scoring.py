@@ -2,22 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 from tqdm import tqdm
 
-from asrlib.files import paths, supervision
+from asrlib.errors import UserError
+from asrlib.files import supervision
+from asrlib.store import notes
+from asrlib.store.belonging import belongs, folder_for, known_without_loading
 from asrlib.store.finding import Store, find, folders_like, stores_for
 from asrlib.store.folders import Manifest, StoredRun
 from asrlib.store.runs import MisfitError, ModelRun, run_of
 from asrlib.store.sources import Source
 from asrlib.store.workers import Crew, MakeScorer, Scored, Worker
-from asrlib.subjects import corrections
 
 KEY = "key"
+_only_asking = ContextVar("only_asking", default=False)
+
+
+@dataclass
+class Asked(BaseException):
+    """Stops an experiment at the point where it asks for its scores."""
+
+    run: ModelRun
+    source: Source
+    make_scorer: MakeScorer
+    store: Store
+
+
+def asked_by(experiment: Callable[[], object]) -> Asked:
+    """What an experiment would have scored, once it has read its stimuli."""
+    token = _only_asking.set(True)
+    try:
+        experiment()
+    except Asked as asked:
+        return asked
+    finally:
+        _only_asking.reset(token)
+    raise UserError("This command keeps no scores, so there is nothing to verify.")
 
 
 def stored_or_scored(
@@ -34,8 +61,10 @@ def stored_or_scored(
 
     `keys` name the input of each row, so that a row which a like run holds is not scored again.
     """
+    if _only_asking.get():
+        raise Asked(run, source, make_scorer, store)
     stores = stores_for(store) if source.storable else []
-    if found := _known_without_the_model(run, source, stores):
+    if found := known_without_loading(run, source, find(run, stores)):
         parts, missing = _read(run, found, count)
         if not missing:
             return _joined(parts, run), found[0].manifest()
@@ -44,8 +73,11 @@ def stored_or_scored(
         supervision.claim_machine()
     with _crew(run, source, make_scorer, scheduler) as crew:
         description = run.to_manifest() | crew.describe() | {"keyed": bool(keys)}
-        parts, missing = _read(run, [each for each in find(run, stores) if _same_model(each, description)], count)
-        target = StoredRun(stores[-1] / run.folder(description)) if stores else None
+        stores = stores if description["weights"] else []
+        parts, missing = _read(run, [each for each in find(run, stores) if belongs(each, run, description)], count)
+        target = folder_for(run, description, stores[-1]) if stores else None
+        if target and source.given.is_folder:
+            notes.remember(["folder", source.given.revision], source.given.model)  # for `verify`
 
         def keep(scored: Iterator[Scored]) -> None:
             for scores, machine in scored:
@@ -65,29 +97,11 @@ def stored_or_scored(
     return _joined(parts, run), description
 
 
-def _known_without_the_model(run: ModelRun, source: Source, stores: list[Path]) -> list[StoredRun]:
-    """The run's folders, unless its name has stood for several sets of weights: then only the model can choose."""
-    manifests = {stored: stored.manifest() for stored in find(run, stores)}
-    found = [stored for stored, manifest in manifests.items() if source.weights in (None, manifest["weights"])]
-    # A run that records no method may lack a correction that its model needs. Those that came with the book do not.
-    with_the_book = paths.installed_book() / "book" / "scores"
-    doubtful = any("method" not in manifests[each] and not (with_the_book / each.name).is_dir() for each in found)
-    if doubtful and (outline := source.outline()) is not None:
-        found = [each for each in found if corrections.has_all(manifests[each], corrections.needed(outline, run))]
-    models = {(manifests[each]["weights"], *manifests[each].get("corrections", [])) for each in found}
-    return found if len(models) == 1 else []
-
-
-def _same_model(stored: StoredRun, description: Manifest) -> bool:
-    manifest = stored.manifest()
-    return manifest["weights"] == description["weights"] and corrections.has_all(manifest, description["corrections"])
-
-
 def _from_like_runs(run: ModelRun, description: Manifest, stores: list[Path], wanted: pd.Series) -> Iterator[Scored]:
     """What other runs hold of the `wanted` keys, numbered as this run numbers them."""
     for stored in folders_like(f"{run.stem().parent}/{run.label}_*_{description['weights']}", stores):
         manifest = stored.manifest()
-        alike = manifest.get("keyed") and manifest["method"] == run.method and _same_model(stored, description)
+        alike = manifest.get("keyed") and manifest["method"] == run.method and belongs(stored, run, description)
         if len(wanted) and alike and (other := run_of(manifest)) and run.shares_rows_with(other):
             held = run.served(stored.read()).drop(columns=run.unit).drop_duplicates(KEY)
             if len(rows := wanted.rename(KEY).rename_axis(run.unit).reset_index().merge(held, on=KEY)):

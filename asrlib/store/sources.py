@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from asrlib.errors import UserError
 from asrlib.subjects.checkpoint import Checkpoint, name_checkpoint
+from asrlib.subjects.snapshots import UNKNOWN, Snapshot
 
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase
@@ -24,29 +25,21 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Source:
-    checkpoint: Checkpoint
+    given: Checkpoint  # with the whole path of a folder
     load: Callable[[], Subject]
-    weights: str | None = None  # their fingerprint, if the model is in memory
     by_name: bool = False  # whether another process could load it too
+    loaded: Snapshot | None = None  # its version, with the fingerprint of its `weights`, if it is in memory
     storable: bool = True
 
-    def outline(self) -> Subject | None:
-        """The subject, if it can be had without loading its weights and without a download."""
-        if self.weights:
-            return self.load()
-        if not (self.by_name and self.checkpoint.is_at_hand):
-            return None
-        from asrlib.subjects.loading import load_outline
-
-        try:
-            return load_outline(self.checkpoint)
-        except UserError:
-            return None
+    @property
+    def checkpoint(self) -> Checkpoint:
+        """As a run records it."""
+        return self.given.public()
 
     def tokenizer(self) -> PreTrainedTokenizerBase:
         from asrlib.subjects.loading import load_tokenizer
 
-        return load_tokenizer(self.checkpoint) if self.by_name else self.load().tokenizer
+        return load_tokenizer(self.given) if self.by_name else self.load().tokenizer
 
 
 def source_of(subject: AnySubject, device: str = "auto", *, identify: bool = True, **options: str) -> Source:
@@ -67,9 +60,18 @@ def source_of(subject: AnySubject, device: str = "auto", *, identify: bool = Tru
     loaded = subject
     if device != "auto" and not loaded.device.startswith(str(device)):
         log.warning(f"The device {device!r} has no effect, because the subject is loaded on {loaded.device}.")
-    if identify and (identity := loaded.identity()):
-        return Source(identity[0], lambda: loaded, identity[1])
+    if identify and (version := version_of(loaded)):
+        return Source(version[0], lambda: loaded, loaded=version[1])
     return Source(loaded.checkpoint, lambda: loaded, storable=False)
+
+
+def version_of(subject: Subject) -> tuple[Checkpoint, Snapshot] | None:
+    """What its scores belong to now. A network also knows the files that it was loaded from."""
+    if not (identity := subject.identity()):
+        return None
+    checkpoint, weights = identity
+    as_loaded = hasattr(subject, "state") and checkpoint.can_be_loaded
+    return checkpoint, {"weights": weights, **(subject.state.snapshot if as_loaded else UNKNOWN)}
 
 
 def _load(checkpoint: Checkpoint, device: str) -> Subject:

@@ -9,9 +9,10 @@ import pandas as pd
 
 from asrlib.store.folders import Manifest
 from asrlib.store.runs import ModelRun
-from asrlib.store.sources import Source
+from asrlib.store.sources import Source, version_of
 from asrlib.subjects import corrections
 from asrlib.subjects.machine import machine
+from asrlib.subjects.snapshots import UNKNOWN
 
 if TYPE_CHECKING:
     from asrlib.subjects.protocol import Subject
@@ -45,15 +46,17 @@ class Crew(Protocol):
 class Worker:
     def __init__(self, run: ModelRun, source: Source, make_scorer: MakeScorer) -> None:
         subject = source.load()
-        self.checkpoint, self.weights = source.checkpoint, source.weights or getattr(subject, "loaded_weights", "")
+        self.version = source.loaded
+        if source.storable and not source.loaded and (just_loaded := version_of(subject)):
+            self.version = just_loaded[1]
         self.scorer = make_scorer(subject)
         self.corrections = corrections.needed(subject, run)
         self.machine = {"path": self.scorer.path} | machine(subject.device)
 
     def describe(self) -> Manifest:
-        """The model's fields of the manifest."""
-        model = {"weights": self.weights, "commit": self.checkpoint.commit()}
-        return {**model, **self.scorer.details, "corrections": self.corrections}
+        """The model's fields of the manifest. If `weights` is None, its scores belong in no store."""
+        corrected = {"corrections": self.corrections, "checked": list(corrections.KNOWN)}
+        return {**(self.version or {"weights": None, **UNKNOWN}), **self.scorer.details, **corrected}
 
     def score_all(self, units: Sequence[int]) -> Iterator[Scored]:
         return ((self.scorer.score(chunk), self.machine) for chunk in self.scorer.chunks(units))

@@ -3,8 +3,8 @@
 import hashlib
 import logging
 import os
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Literal
 
 from huggingface_hub import try_to_load_from_cache
@@ -34,7 +34,7 @@ class Checkpoint:
 
     @property
     def is_folder(self) -> bool:
-        return Path(self.model).is_absolute()
+        return Path(self.model).is_absolute() or self.model.startswith("./")
 
     @property
     def can_be_loaded(self) -> bool:
@@ -42,19 +42,27 @@ class Checkpoint:
         return self.origin in ("pretrained", "untrained") and not self.revision.endswith(CHANGED)
 
     @property
-    def is_at_hand(self) -> bool:
-        return self.is_folder or self.commit() is not None
-
-    @property
     def ablated_heads(self) -> list[tuple[int, int]]:
         return [(int(layer), int(head)) for layer, head in (name.split(".") for name in self.ablated.split())]
 
-    def commit(self) -> str | None:
-        """The hub commit that the revision stood for when the model was last loaded here."""
-        if self.is_folder or not self.can_be_loaded:
+    def public(self) -> "Checkpoint":
+        """As a store records it. A folder is known by its name and its digest, wherever it lies."""
+        return replace(self, model=without_path(self.model))
+
+    def folder(self) -> Path | None:
+        """Where this machine has its files. For a hub name, that is the cache's folder of one commit."""
+        if not self.can_be_loaded:
             return None
+        if self.is_folder:
+            return Path(self.model) if Path(self.model).is_dir() else None
         config = try_to_load_from_cache(self.model, "config.json", revision=self.revision)
-        return Path(config).parent.name if isinstance(config, str) else None
+        return Path(config).parent if isinstance(config, str) else None
+
+
+def without_path(text: str) -> str:
+    """An absolute path, of any system, as `./NAME`, because the rest may hold its owner's name."""
+    absolute = (path for path in (PureWindowsPath(text), PurePosixPath(text)) if path.is_absolute() and path.name)
+    return next((f"./{path.name}" for path in absolute), text)
 
 
 def name_checkpoint(

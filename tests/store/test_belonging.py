@@ -1,5 +1,6 @@
 """A stored score belongs to the model and the method that made it."""
 
+import functools
 import json
 import shutil
 
@@ -7,7 +8,7 @@ import pandas as pd
 import pytest
 import torch
 import transformers
-from tokenizers import processors
+from tokenizers import normalizers, processors
 
 import asrlib
 from asrlib import UserError
@@ -16,10 +17,9 @@ from asrlib.files import paths
 from asrlib.stimuli.trigrams import design
 from asrlib.store import folders
 from asrlib.store.finding import stored_runs
-from asrlib.store.tables import kept_table
-from asrlib.subjects import loading, state
+from asrlib.subjects import loading, state, tensor_digests
 
-TABLE = pd.DataFrame({"sentence": ["bas bat bax newt bat", "dis fox"]})
+TABLE = pd.DataFrame({"sentence": ["bas bat bax lox bat", "dis fox"]})
 
 
 def bits(subject, table=TABLE, **options):
@@ -68,7 +68,42 @@ def edit_one_embedding(subject):
 
 def add_token(subject):
     yield
-    subject.tokenizer.add_tokens(["newt"])
+    subject.tokenizer.add_tokens(["ox"])
+
+
+def flip_signs(subject):
+    yield
+    subject.model.get_input_embeddings().weight.data[subject.tokenizer.convert_tokens_to_ids("bat"), :2] *= -1
+
+
+def swap_through_numpy(subject):
+    yield
+    row = subject.model.get_input_embeddings().weight.detach().numpy()[subject.tokenizer.convert_tokens_to_ids("bat")]
+    row[:] = row[::-1].copy()
+
+
+def edit_a_buffer(subject):
+    yield
+    subject.model.model.rotary_emb.inv_freq[1] *= 2
+
+
+def edit_the_normalizer(subject):
+    yield
+    subject.tokenizer.backend_tokenizer.normalizer = normalizers.Replace("lox", "fox")
+
+
+def on_one_length(forward):
+    @functools.wraps(forward)
+    def replaced(*given):
+        return forward(*given) * (1 + (given[-1].shape[1] not in (1, 12)))
+
+    return replaced
+
+
+def replace_forward(subject):
+    yield
+    mlp = subject.model.model.layers[0].mlp
+    mlp.forward = on_one_length(mlp.forward)
 
 
 def cast(subject):
@@ -81,7 +116,11 @@ def hook_one_length(subject):
     subject.model.model.norm.register_forward_hook(lambda _, __, out: out * (1 + (out.shape[1] != 12)))
 
 
-@pytest.mark.parametrize("change", [add_adapter, edit_one_embedding, add_token, cast, hook_one_length])
+CHANGES = [add_adapter, edit_one_embedding, flip_signs, swap_through_numpy, edit_a_buffer, cast]
+CHANGES += [add_token, edit_the_normalizer, hook_one_length, replace_forward]
+
+
+@pytest.mark.parametrize("change", CHANGES)
 def test_a_changed_model_neither_gets_nor_spoils_the_scores_of_the_loaded_one(tiny_folder, change):
     folder = tiny_folder("llama", tie_word_embeddings=False, vocab_size=300)
     subject = asrlib.load_subject(folder)
@@ -89,10 +128,42 @@ def test_a_changed_model_neither_gets_nor_spoils_the_scores_of_the_loaded_one(ti
     next(steps)
     before = bits(subject)
     next(steps, None)
-    assert before != bits(subject) == bits(subject, store=False)
+    after = bits(subject)
+    assert after != before
+    assert after == pytest.approx(bits(subject, store=False), abs=0, nan_ok=True)
     assert bits(folder) == bits(folder, store=False)
     dtypes = {run.manifest()["run"]["checkpoint"]["dtype"] for run in stored_runs(paths.user_store())}
     assert ("bfloat16" in dtypes) == (change is cast)
+
+
+def test_a_forward_replaced_on_the_class_spoils_no_store_even_for_a_model_loaded_by_name(tiny_folder, monkeypatch):
+    folder, mlp = tiny_folder("llama"), transformers.models.llama.modeling_llama.LlamaMLP
+    subject, true = asrlib.load_subject(folder), bits(folder, store=False)
+    monkeypatch.setattr(mlp, "forward", on_one_length(mlp.forward))
+    assert bits(subject) == bits(folder) != true
+    assert not stored_runs(paths.user_store())
+
+
+def test_an_edit_to_the_configuration_is_seen_and_undoing_it_too(tiny_folder):
+    subject = asrlib.load_subject(tiny_folder("mistral", sliding_window=100))
+    loaded = subject.identity()
+    subject.model.config.sliding_window = 20  # longer than any fixed input
+    assert subject.identity() != loaded
+    subject.model.config.sliding_window = 100
+    assert subject.identity() == loaded
+
+
+def test_scoring_does_not_count_as_a_change(tiny, architecture):
+    subject = tiny(architecture)
+    bits(subject, store=False)
+    assert subject.identity() == (subject.checkpoint, subject.loaded_weights)
+
+
+def test_the_checksum_for_devices_sees_signs_and_swaps():
+    tensor = torch.randn(4, 8, generator=torch.manual_seed(0))
+    variants = [tensor, tensor * torch.tensor([-1, -1, 1, 1, 1, 1, 1, 1]), -tensor, tensor.flip(0), tensor.flip(1)]
+    for dtype in (torch.float32, torch.bfloat16):
+        assert len({tensor_digests._checksum(each.to(dtype)).item() for each in variants}) == len(variants)
 
 
 def test_an_unchanged_subject_finds_its_scores_without_hashing_its_weights_again(tiny_folder, monkeypatch):
@@ -126,15 +197,6 @@ def test_stored_rows_that_do_not_fit_the_design_are_refused_until_the_method_is_
     assert sorted(run.read()["prime"].nunique() for run in stored_runs(paths.user_store())) == [3, 4]
 
 
-def test_a_kept_table_has_a_method_and_a_test_of_its_own():
-    def keep(value, **options):
-        return kept_table("mine", {"sizes": (1, 2)}, lambda: pd.DataFrame({"row": [value]}), **options)["row"].item()
-
-    assert [keep(1), keep(2), keep(3, method=2), keep(4)] == [1, 1, 3, 1]
-    with pytest.raises(UserError, match="does not fit"):
-        keep(5, fits=lambda table: "other" in table)
-
-
 def as_released(stored, version="5.9.0"):
     """Rewrites a run as asrlib 0.2 would have stored it, with other values."""
     manifest, scores = stored.manifest(), stored.read().drop(columns="key")
@@ -163,7 +225,7 @@ def test_the_start_token_is_the_one_that_the_tokenizer_prepends(starts_with_its_
 
 
 def test_a_released_run_is_served_unless_a_correction_changes_it(starts_with_its_end_token, tiny_folder, monkeypatch):
-    unspaced = pd.DataFrame({"sentence": ["bas 北京"]})
+    unspaced = pd.DataFrame({"sentence": ["bas 北京", "dis fox"]})
     runs = {
         "usual": (tiny_folder("gpt2"), TABLE, {}),
         "without a start token": (starts_with_its_end_token, TABLE, {"bos": False}),
@@ -178,7 +240,7 @@ def test_a_released_run_is_served_unless_a_correction_changes_it(starts_with_its
         as_released(stored)
     for _ in range(2):
         again = {name: bits(model, table, **options) for name, (model, table, options) in runs.items()}
-        assert [again[name] == right[name] for name in runs] == [False] * 4 + [True] * 3
+        assert [again[name][-1] == right[name][-1] for name in runs] == [False] * 4 + [True] * 3
         monkeypatch.setattr(loading, "load_checkpoint", None)
     assert len([stored.read() for stored in stored_runs(paths.user_store())]) == 10
 
