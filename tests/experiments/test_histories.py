@@ -189,6 +189,16 @@ def test_regions_add_up_to_their_trial_which_enters_the_history_once(tiny):
     np.testing.assert_allclose(sums, whole["surprisal_bits"], rtol=0, atol=TOLERANCE)
 
 
+def test_a_filler_without_a_target_is_history_and_a_skipped_row_is_not(tiny):
+    table = pd.DataFrame(
+        {"person": 1, "kind": ["filler", "question", "item"], "sentence": ["bas bat", "dis", "fox got"]}
+    ).assign(target=["", "dis", "got"])
+    scores = score(tiny("gpt2"), table, history_by="person", skip={"kind": "question"}, skip_bad_rows=True)
+    expected = score(tiny("gpt2"), pd.DataFrame({"sentence": ["bas bat fox got"], "target": "got"}))
+    assert scores["surprisal_bits"].isna().tolist() == [True, True, False]
+    assert scores.at[2, "surprisal_bits"] == pytest.approx(expected.at[0, "surprisal_bits"], abs=TOLERANCE)
+
+
 @pytest.mark.parametrize(("model_type", "forget"), [("gpt2", {"phase": "test"}), ("gpt2", None), ("bloom", None)])
 def test_the_work_is_linear_in_a_sessions_length(tiny, monkeypatch, model_type, forget):
     subject, table = tiny(model_type), random_trials(1, 600).assign(phase=["train", "train", "test"] * 200)
@@ -267,6 +277,12 @@ def test_the_command_takes_several_columns_and_forgets_what_any_value_matches(ti
 def test_a_faulty_history_is_refused_before_the_model_loads(changes, options, message):
     with pytest.raises(UserError, match=message):
         asrlib.score_sentences("no/model", TRIALS.assign(**changes), **{"history_by": "person"} | options)
+
+
+def test_a_session_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(histories, "MAX_TEXT_BYTES", 100)
+    with pytest.raises(UserError, match="the session that begins in row 0 has more than the limit"):
+        asrlib.score_sentences("no/model", TRIALS, history_by="person")
 
 
 def test_a_trial_that_does_not_fit_is_refused_or_skipped_and_stays_in_the_history(tiny):

@@ -1,3 +1,4 @@
+import io
 import math
 
 import numpy as np
@@ -7,6 +8,7 @@ import torch
 
 import asrlib
 from asrlib import UserError
+from asrlib.cli import main
 from asrlib.experiments.spans import SpanScorer
 
 GPT2, BERT = "openai-community/gpt2", "google-bert/bert-base-uncased"
@@ -67,6 +69,13 @@ def test_a_masked_models_word_hides_its_punctuation_where_a_whole_sentence_shows
     assert abs(bare) < 0.002 < abs(with_stop)
 
 
+def test_a_token_that_two_words_share_is_counted_once(pretrained):
+    words = asrlib.score_words(pretrained(GPT2), pd.DataFrame({"word": ["He", "left", "(early", ")", "."]}))
+    whole = asrlib.score_sentences(pretrained(GPT2), pd.DataFrame({"sentence": ["He left (early)."]}))
+    assert words["surprisal_bits"].sum() == pytest.approx(whole.at[0, "surprisal_bits"], abs=0.002)
+    assert words["surprisal_tokens"].tolist() == [1, 1, 2, 0, 1]
+
+
 @pytest.mark.parametrize("per_token", [False, True])
 def test_top_gives_the_likeliest_tokens_where_a_row_begins(pretrained, per_token):
     subject = pretrained(GPT2)
@@ -89,6 +98,17 @@ def test_a_words_tokens_add_up_to_it(pretrained, model, options):
     assert spelt == SENTENCES.iat[0, 1] if model == GPT2 else "fl##im##ber##ing," in spelt
     stored = asrlib.score_words(pretrained(model), SENTENCES[:1], per_token=True, **options)
     pd.testing.assert_frame_equal(stored, tokens)
+
+
+def test_the_command_gives_tokens_and_their_rivals_also_where_a_row_has_no_value(tiny_folder, tmp_path, capsys):
+    (tmp_path / "words.csv").write_text("zone,word\n1,bas\n2,\n3,wug bat\n")
+    options = ["--model", str(tiny_folder("gpt2")), "--top", "2", "--per-token", "--no-bos"]
+    assert main(["words", str(tmp_path / "words.csv"), *options]) == 0
+    tokens = pd.read_csv(io.StringIO(capsys.readouterr().out), dtype=str).fillna("")
+    assert tokens["token"].tolist() == ["bas", "", "<unk>", "bat"]
+    assert tokens["token_number"].tolist() == ["1", "", "1", "2"]
+    assert tokens["surprisal_bits"].astype(bool).tolist() == [False, False, False, True]
+    assert tokens["top_2"].astype(bool).tolist() == [False, False, True, True]
 
 
 @pytest.mark.parametrize("model_type", ["gpt2", "bloom", "bert"])

@@ -20,6 +20,7 @@ from asrlib.stimuli.texts.layout import Layout
 from asrlib.stimuli.texts.pieces import Pieces, Splitting, Tokenized, tokenized
 from asrlib.stimuli.texts.sentences import Items
 from asrlib.stimuli.texts.targets import Target
+from asrlib.stimuli.texts.words import MAX_TEXT_BYTES
 
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase
@@ -118,6 +119,11 @@ def sessions_of(items: Items, history: History, layout: Layout) -> Sessions:
                 units[row] = unit_of[key]
             if trial.is_kept:
                 past = fingerprint([past, sentence])
+        if sum(len(trial.sentence.encode()) for trial in trials if trial.is_kept) > MAX_TEXT_BYTES:
+            raise UserError(
+                f"In {items.name}, the session that begins in row {table.index[session[0]]} has more than the limit of "
+                f"{MAX_TEXT_BYTES // 10**6} MB of text. Split it."
+            )
         if any(trial.targets for trial in trials):
             sessions.append(trials)
     return Sessions(items, sessions, list(unit_of), units)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 import regex
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tokenizers import Encoding
     from transformers import PreTrainedTokenizerBase
 
-_SENTENCES_AT_ONCE = 1024
+_CHARACTERS_AT_ONCE = 100_000  # a tokenizer takes over a hundred times as much memory
 _SPACE_MARKS = ("Ġ", "▁")
 _SPACES = regex.compile(r"\s*")
 
@@ -84,8 +84,9 @@ def tokenized(tokenizer: PreTrainedTokenizerBase, texts: Sequence[str]) -> Itera
         raise UserError(f"The tokenizer of {tokenizer.name_or_path} cannot say which characters a token stands for.")
     # A typed "[MASK]" is text, and a long sentence is refused later, by its row.
     options = {"add_special_tokens": False, "split_special_tokens": True, "truncation": False, "verbose": False}
-    for start in range(0, len(texts), _SENTENCES_AT_ONCE):
-        batch = texts[start : start + _SENTENCES_AT_ONCE]
+    starts = accumulate(map(len, texts), initial=0)
+    for _, near in groupby(zip(starts, texts, strict=False), lambda pair: pair[0] // _CHARACTERS_AT_ONCE):
+        batch = [text for _, text in near]
         yield from map(Tokenized, batch, tokenizer(batch, **options).encodings)
 
 
