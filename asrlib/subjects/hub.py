@@ -55,7 +55,7 @@ def _whole_folder(checkpoint: Checkpoint, weights: bool) -> Path:
 
 
 def _names_in(folder: Path) -> list[str]:
-    return [path.name for path in folder.iterdir()]
+    return [path.name for path in folder.iterdir() if not path.is_dir()]
 
 
 def _listing(checkpoint: Checkpoint, snapshot: Path, weights: bool) -> list[str]:
