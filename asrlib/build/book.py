@@ -84,9 +84,10 @@ def built_pages(builder: str) -> Iterator[Path]:
     root = paths.editable_book()
     staging = root / "_build" / "staging"
     shutil.rmtree(staging, ignore_errors=True)
-    jupyter_book = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+    # Sphinx keeps nearly all that it makes, so collecting garbage only takes time.
+    program = "import gc; gc.disable(); from jupyter_book.cli.main import main; main()"
     options = ["--all", "-W", "-n", "--keep-going", "-q", "--builder", builder, "--path-output", str(staging)]
-    command = [*jupyter_book, "build", str(root), *options]
+    command = [sys.executable, "-c", program, "build", str(root), *options]
     build = subprocess.run(command, env=os.environ | {"NO_COLOR": "1"}, capture_output=True, text=True, check=False)
     if build.returncode:
         raise UserError(f"The pages did not build without warnings:\n{build.stderr.strip() or build.stdout.strip()}")

@@ -17,7 +17,7 @@ from traitlets.config import Config
 Stop = Future[None]  # kills the kernels that were given it, once it is cancelled
 
 _ARGUMENTS = (
-    "--IPKernelApp.exec_lines=__import__('asrlib.publish.page')",  # so that a plain Altair chart is shown as ours are
+    "--IPKernelApp.extra_extensions=asrlib.build.warm_up",
     "--IPKernelApp.log_level=CRITICAL",  # Jupyter interrupts a kernel to shut it down, which it may log as an error
 )
 
