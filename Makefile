@@ -38,8 +38,8 @@ scores: $(READY)
 	$(BIN)/python scripts/readme_figure.py
 
 clean:
-	rm -rf _build
 	if [ -e $(READY) ]; then $(BIN)/asrlib chapter --clean; fi
+	rm -rf _build
 
 $(READY): pyproject.toml constraints.txt
 ifeq ($(SYSTEM),Darwin x86_64)

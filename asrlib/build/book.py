@@ -36,13 +36,12 @@ def build_book(
     with only_build():
         if quick:
             execution.execute_quickly(chapters, schedule, parameters)
-        else:
+        elif execute:
             stamps = freshness.stamps(chapters, schedule)
-            if not execute:
-                chapters = [each for each in chapters if not is_executed(each)]
-            elif not everything:
-                chapters = [each for each in chapters if not freshness.is_fresh(each, stamps.get(each.name))]
-            execution.execute(chapters, schedule, stamps, parameters)
+            due = [each for each in chapters if everything or not freshness.is_fresh(each, stamps.get(each.name))]
+            execution.execute(due, schedule, stamps, parameters)
+        else:
+            execution.execute([each for each in chapters if not is_executed(each)], schedule, {}, None)
         return _build_pages("html") / "index.html"
 
 

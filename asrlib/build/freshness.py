@@ -28,11 +28,7 @@ def stamps(chapters: Sequence[Chapter], schedule: Schedule) -> dict[str, str]:
     """For each chapter that may be kept, a fingerprint of all that it reads."""
     # Chapters draw on one another's parameters, those of this build and the declared ones.
     values = [values_of(each) for each in [*chapters, *all_chapters()] if each.name in schedule.chapters]
-    if (
-        not values
-        or any(_names_a_path([*each.values()]) for each in values)
-        or not _as_published(paths.studies_folder())
-    ):
+    if _names_a_path(values) or not _as_published(paths.studies_folder()):
         return {}
     shared = fingerprint([repr(values), _surroundings()])
     known = {
@@ -98,7 +94,7 @@ def _files(folder: Path) -> list[Path]:
 
 
 def _names_a_path(value: object) -> bool:
-    if isinstance(value, list):
-        return any(map(_names_a_path, value))
+    if isinstance(value, list | dict):
+        return any(map(_names_a_path, value.values() if isinstance(value, dict) else value))
     # A full stop is a pause. Unlike Path, os.path takes any text.
     return isinstance(value, str) and value != "." and os.path.exists(os.path.expanduser(value))  # noqa: PTH110, PTH111

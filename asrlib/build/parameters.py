@@ -120,6 +120,8 @@ def _assignments(cell: str) -> dict[str, ast.expr]:
 
 def _parse(name: str, text: str, default: Any) -> object:
     """The value of the default's own kind, or the text as it is."""
+    if type(default) not in _KINDS:
+        raise UserError(f"The parameter {name} cannot be typed. Give it in book/chapters.yml.")
     if isinstance(default, bool):
         return {"true": True, "false": False}.get(text.lower(), text)
     try:
@@ -130,5 +132,4 @@ def _parse(name: str, text: str, default: Any) -> object:
             return [_parse(name, entry, default[0] if default else "") for entry in entries]
         return type(default)(text) if (number := of_declared_kind(text, default)) is text else number
     except (ValueError, TypeError, yaml.YAMLError) as error:
-        kind = _KINDS.get(type(default), "set in the notebook or in chapters.yml")
-        raise UserError(f"The parameter {name} must be {kind}, not {text!r}.") from error
+        raise UserError(f"The parameter {name} must be {_KINDS[type(default)]}, not {text!r}.") from error

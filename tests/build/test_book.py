@@ -1,5 +1,6 @@
 import re
 
+import nbformat
 import pandas as pd
 import pytest
 
@@ -63,14 +64,15 @@ def test_a_users_text_is_shown_as_typed_in_pages_charts_and_downloads(small_book
 
 
 @pytest.mark.parametrize(("missing", "banner", "count"), [(False, "was recomputed", 2), (True, "could not be", 3)])
-def test_a_quick_build_has_a_store_of_its_own_and_says_what_it_is(small_book, missing, banner, count):
+def test_a_quick_build_has_a_store_of_its_own_and_says_what_it_is(small_book, executed, missing, banner, count):
     root = small_book(
         "from asrlib import errors\nfrom asrlib.files import paths\n"
         f"if {missing} and count == 2: raise errors.MissingInputError('No corpus.')\n"
         "print('count', count, 'published', paths.published_store() in paths.stores_to_read())"
     )
-    assert main(["book", "--quick"]) == 0
-    page = (root / "_build" / "html" / "chapters" / "only.html").read_text()
+    assert executed("--quick") == ["only"]
+    cells = nbformat.read(root / "chapters" / "only.ipynb", 4).cells
+    page = str([cell.get("outputs") for cell in cells])
     assert "This is a quick run" in page
     assert banner in page
     assert f"count {count} published {missing}" in page
@@ -89,7 +91,7 @@ def test_a_new_copy_has_the_whole_book_and_overwrites_nothing(tmp_path, monkeypa
     assert "not an empty folder" in capsys.readouterr().err
 
 
-def test_one_setting_gives_the_header_its_link_and_the_manual_its_command(small_book):
+def test_one_setting_gives_the_header_its_link_and_the_manual_its_command(small_book, no_kernel):
     root = small_book("pass", prose="{{ install_command }}")
     config = (root / "_config.yml").read_text()
     (root / "_config.yml").write_text(config.replace('url: ""', "url: https://github.com/example/book"))

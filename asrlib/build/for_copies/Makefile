@@ -24,8 +24,8 @@ scores: $(READY)
 	ASRLIB_STORE=book/scores $(BIN)/asrlib book
 
 clean:
-	rm -rf _build
 	if [ -e $(READY) ]; then $(BIN)/asrlib chapter --clean; fi
+	rm -rf _build
 
 # pip would keep an asrlib of the same version from another commit.
 $(READY): requirements.txt constraints.txt
