@@ -26,7 +26,7 @@ def requirement() -> str:
         return of_checkout(_ROOT) or stamped or f"asrlib @ {_ROOT.as_uri()}"
     installed = json.loads(metadata.distribution("asrlib").read_text("direct_url.json") or "{}")
     if repository := installed.get("vcs_info"):
-        return f"asrlib @ {repository['vcs']}+{installed['url']}@{repository['commit_id']}"
+        return _pinned(installed["url"], repository["commit_id"])
     return stamped or (f"asrlib @ {installed['url']}" if installed else f"asrlib=={version()}")
 
 
@@ -37,7 +37,7 @@ def of_checkout(folder: Path) -> str | None:
     pushed = git(folder, "for-each-ref", "--contains", commit, "refs/remotes/origin")
     source = _as_url(git(folder, "remote", "get-url", "origin") or "", folder) if pushed else folder.as_uri()
     edited = git(folder, "status", "--porcelain", "--untracked-files=no")
-    return f"asrlib @ git+{source}@{commit}" + ("  # with changes that were not committed" if edited else "")
+    return _pinned(source, commit) + ("  # with changes that were not committed" if edited else "")
 
 
 def git(folder: Path, *arguments: str) -> str | None:
@@ -46,6 +46,10 @@ def git(folder: Path, *arguments: str) -> str | None:
         return subprocess.check_output(["git", *arguments], cwd=folder, stderr=subprocess.DEVNULL, text=True).strip()
     except (OSError, subprocess.CalledProcessError):
         return None
+
+
+def _pinned(url: str, commit: str) -> str:
+    return f"asrlib @ git+{url.replace('file:///', 'file://localhost/')}@{commit}"  # pip 23 wants a host
 
 
 def _as_url(remote: str, checkout: Path) -> str:

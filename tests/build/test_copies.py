@@ -102,7 +102,7 @@ def test_a_checkout_is_pinned_where_its_commit_can_be_had(tmp_path, remote, url)
     for command in (["init"], ["add", "."], ["commit", "-m", "Begin"], ["remote", "add", "origin", remote]):
         git(tmp_path, *command)
     commit = git(tmp_path, "rev-parse", "HEAD").decode().strip()
-    assert origin.of_checkout(tmp_path) == f"asrlib @ git+{tmp_path.as_uri()}@{commit}"
+    assert origin.of_checkout(tmp_path) == f"asrlib @ git+file://localhost{tmp_path}@{commit}"
     git(tmp_path, "update-ref", "refs/remotes/origin/main", commit)
     assert origin.of_checkout(tmp_path) == f"asrlib @ git+{url}@{commit}"
     (tmp_path / "file").write_text("edited")
