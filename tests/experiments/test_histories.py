@@ -254,8 +254,10 @@ def test_the_command_takes_several_columns_and_forgets_what_any_value_matches(ti
     options = (
         "--history-by person --history-by day --forget phase=test --forget phase=catch --window 6 --least-context 1"
     )
-    assert main(["surprisal", str(tmp_path / "trials.csv"), "--model", str(tiny_folder("gpt2")), *options.split()]) == 0
+    command = ["surprisal", str(tmp_path / "trials.csv"), "--model", str(tiny_folder("gpt2")), *options.split()]
+    assert main(command) == 0
     assert pd.read_csv(io.StringIO(capsys.readouterr().out))["context_tokens"].tolist() == [0, 2, 2, 0, 2, 1]
+    assert main(["verify", *command]) == 0
 
 
 @pytest.mark.parametrize(

@@ -109,6 +109,7 @@ def test_the_command_gives_tokens_and_their_rivals_also_where_a_row_has_no_value
     assert tokens["token_number"].tolist() == ["1", "", "1", "2"]
     assert tokens["surprisal_bits"].astype(bool).tolist() == [False, False, False, True]
     assert tokens["top_2"].astype(bool).tolist() == [False, False, True, True]
+    assert main(["verify", "words", str(tmp_path / "words.csv"), *options]) == 0
 
 
 @pytest.mark.parametrize("model_type", ["gpt2", "bloom", "bert"])
