@@ -2,26 +2,31 @@ import io
 import math
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 import transformers
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
 import asrlib
 from asrlib import UserError
+from asrlib.analysis.intervals import intervals_of
 from asrlib.cli import main
 from asrlib.experiments.grammar import GrammarScorer
 from asrlib.files import paths
-from asrlib.stimuli.grammars.reading import read_grammar
+from asrlib.stimuli.grammars.reading import read_grammar, shipped_grammars
 from asrlib.stimuli.trigrams.design import Design
 from asrlib.stimuli.vocabulary import token_text
 from asrlib.store.verification import verify
-from asrlib.subjects.checkpoint import name_checkpoint
+from asrlib.subjects.checkpoint import Checkpoint, name_checkpoint
+from asrlib.subjects.framing import LeftToRight
+from asrlib.subjects.protocol import Effort
 from studies.learners import learner
 from studies.readout import first_cycles
 
@@ -42,7 +47,7 @@ def untouched(name, family):
 
 
 @torch.no_grad()
-def plain(subject, before, probe, pause):
+def plain(subject, before, probe, pause, score_pause=False):
     """Each word's log2 probability, from one forward pass a piece."""
     tokens, model = subject.tokenizer, untouched(subject.checkpoint.model, subject.family)
 
@@ -51,7 +56,8 @@ def plain(subject, before, probe, pause):
 
     closing = tokens.convert_tokens_to_ids(pause or ".")
     context = [piece for prime in before for word in [*pieces(prime), [closing] * bool(pause)] for piece in word]
-    flat, values = [piece for word in pieces(probe) for piece in word], []
+    words = [*pieces(probe), [closing]] if score_pause else pieces(probe)
+    flat, values = [piece for word in words for piece in word], []
     for known, piece in enumerate(flat):
         seen = context + flat[:known]
         if subject.family == "masked":
@@ -70,7 +76,7 @@ def plain(subject, before, probe, pause):
         else:
             logits = model(torch.tensor([[tokens.bos_token_id, *seen]])).logits[0, -1]
         values.append(logits.double().log_softmax(-1)[piece].item() / math.log(2))
-    return np.add.reduceat(values, np.cumsum([0, *map(len, pieces(probe))])[:-1])
+    return np.add.reduceat(values, np.cumsum([0, *map(len, words)])[:-1])
 
 
 def assert_plain(subject, primes, probes, pause):
@@ -103,6 +109,134 @@ groups = st.fixed_dictionaries({"one": strings, "two": strings}, optional={"thre
 @given(primes=groups, probes=groups, pause=st.sampled_from([".", ",", ""]))
 def test_any_small_design_gives_plain_numbers(tiny, model_type, primes, probes, pause):
     assert_plain(tiny(model_type), primes, probes, pause)
+
+
+def one_language(words, sample, **more):
+    return {
+        "words": {"A": words, "B": {"random": 1}},
+        "rules": {"S": ["A B", "A S B", "S S"]},
+        "primes": {"training": {"strings": "S", "length": {"most": 4}, "sample": sample, "order": "no-repeats"}},
+        "probes": {
+            "new": {"strings": "S", "length": {"most": 4}, "sample": 1, "unseen": True},
+            "foil": {"like": "new", "violate": "swap", "rename": "random"},
+        },
+    } | more
+
+
+def assert_plain_when_drawn(subject, design, seed):
+    """The plain passes go by the words' texts, which they tokenize anew."""
+    grammar, scores = read_grammar(design), asrlib.run_grammar(subject, design, 2, seed, store=False)
+    drawn = GrammarScorer(grammar, seed, subject).draw(1)
+    before = [" ".join(word.text for word in prime) for prime in drawn.primes["training"]]
+    for _, rows in scores[scores["cycle"] == 1].groupby(["probe", "string_number"]):
+        probe = rows["string"].iloc[0]
+        assert rows["word"].tolist() == ([*probe.split(), grammar.pause] if grammar.score_pause else probe.split())
+        expected = [plain(subject, primes, probe, grammar.pause, grammar.score_pause) for primes in (before, [])]
+        np.testing.assert_allclose(rows[["log2_p_primed", "log2_p_unprimed"]].T, expected, rtol=0, atol=0.002)
+
+
+@pytest.mark.parametrize("model", [GPT2, BERT])
+def test_real_models_give_plain_numbers_for_rules_foils_pieces_and_the_pause(pretrained, model):
+    assert_plain_when_drawn(pretrained(model), one_language({"random": 2, "pieces": 2}, 2, score_pause=True), 0)
+
+
+@pytest.mark.parametrize("model_type", ["gpt2", "bert"])
+@settings(max_examples=8)
+@given(seed=st.integers(0, 99), sample=st.integers(1, 9), pause=st.sampled_from([".", ",", ""]), scored=st.booleans())
+def test_any_drawn_design_gives_plain_numbers(tiny, model_type, seed, sample, pause, scored):
+    design = one_language(["bas", "bat"], sample, pause=pause, score_pause=scored and bool(pause))
+    assert_plain_when_drawn(tiny(model_type), design, seed)
+
+
+class Bigrams:
+    """Expects what has followed the last token so far."""
+
+    max_length, device, chunk_tokens = math.inf, "cpu", 10**6
+
+    def __init__(self, tokenizer):
+        self.tokenizer, self.embeddings = tokenizer, len(tokenizer)
+        self.checkpoint = Checkpoint("bigrams", origin="wired")
+        self.framing = LeftToRight(tokenizer, self.checkpoint)
+
+    def identity(self):
+        return None
+
+    def effort(self, readings):
+        return Effort("counting", len(readings))
+
+    def log2_probabilities(self, readings, tokens, sets=()):
+        followers = ([b for a, b in pairwise(ids[: at + 1]) if a == ids[at]] for ids, at in readings)
+        seen = zip(followers, tokens, strict=True)
+        return np.log2([(after.count(token) + 1 / self.embeddings) / (len(after) + 1) for after, token in seen])
+
+
+def test_a_bigram_learner_prefers_saffrans_words_to_the_part_words(make_tokenizer):
+    subject = Bigrams(make_tokenizer(["<unk>", "<s>", *"pa bi ku ti bu do go la tu da ro pi".split()]))  # noqa: SIM905
+    whole, within = (asrlib.run_grammar(subject, "saffran", 16, from_position=first) for first in (1, 2))
+    assert asrlib.effects(whole).iloc[0][["prime", "term"]].tolist() == ["stream", "word against part-word"]
+    assert asrlib.effects(whole).at[0, "low"] > 0
+    assert asrlib.choices(whole).at[0, "low"] > 0.5
+    # Within a word, each step is certain. A part-word crosses to one of three words.
+    assert asrlib.effects(within).at[0, "bits"] == pytest.approx(math.log2(3), abs=0.15)
+    assert asrlib.choices(within).at[0, "share"] == 1
+
+
+def test_an_untrained_network_on_random_words_is_at_chance(tiny_folder):
+    design = yaml.safe_load(shipped_grammars()["reber"].read_text())
+    design["words"] = {letter: {"random": 1} for letter in "TPVXS"}
+    design["primes"]["training"]["repeats"] = 1
+    untrained = replace(name_checkpoint(tiny_folder("gpt2", initializer_range=0.02)), origin="untrained")
+    scores = asrlib.run_grammar(untrained, design, 32)
+    effect, choice = asrlib.effects(scores).iloc[0], asrlib.choices(scores).iloc[0]
+    assert -0.1 < effect["low"] < effect["high"] < 0.1
+    assert 0.4 < choice["low"] < 0.5 < choice["high"] < 0.6
+
+
+def test_a_run_whose_strings_vary_is_stored_resumed_verified_and_listed(tiny_folder, tmp_path, capsys):
+    design = one_language(["bas", "bat"], 3, score_pause=True, title="{a} and {")
+    design["probes"]["foil"]["rename"] = {"bas": "dis"}
+    for cycles in (2, 6, 6):
+        scores = asrlib.run_grammar(tiny_folder("gpt2"), design, cycles, from_position=2, store=tmp_path)
+    fresh = asrlib.run_grammar(tiny_folder("gpt2"), design, 6, from_position=2, store=False)
+    pd.testing.assert_frame_equal(scores, fresh, atol=1e-4)
+    assert scores.groupby("cycle").size().nunique() > 1
+    assert [check.outcome for check in verify(tmp_path, 0, "cpu")] == ["ok"]
+    assert main(["runs", "--store", str(tmp_path)]) == 0
+    assert "{a} and {" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("primes", "probes", "message"),
+    [
+        ({"strings": ["bas", "dis", "bat " * 130], "repeats": 2}, {}, r"primes\.training.*holds 256"),
+        ({"strings": ["bas", "dis", "fox"]}, {"strings": "fox", "unseen": True}, r"probes\.a.*can leave 0"),
+        ({"strings": "bas"}, {"strings": ["bas bat", "dis fox", "fox fox"], "sample": 1}, "'fox fox' has no foil"),
+    ],
+)
+def test_what_would_fail_in_a_later_cycle_is_refused_before_any_scoring(tiny, primes, probes, message):
+    foils = {"like": "a", "violate": "swap"} if "sample" in probes else "bat"
+    design = {"primes": {"training": primes | {"sample": 1}}, "probes": {"a": probes or "dis", "b": foils}}
+    assert len(asrlib.run_grammar(tiny("gpt2"), design, 1, store=False))
+    with pytest.raises(UserError, match=message):
+        asrlib.run_grammar(tiny("gpt2"), design, 32)
+    assert not paths.user_store().exists()
+
+
+@pytest.mark.parametrize("name", ["saffran", "reber", "reber-transfer", "anbn"])
+def test_the_shipped_designs_of_one_language_fit_gpt2(pretrained, caplog, name):
+    assert GrammarScorer(read_grammar(name), 0, pretrained(GPT2), cycles=32).draw(0).primes
+    assert not caplog.text
+
+
+def test_the_command_gives_effects_choices_and_a_figure_for_one_language(tiny_folder, tmp_path, capsys):
+    (tmp_path / "mine.yml").write_text(yaml.safe_dump(one_language(["bas", "bat"], 3), sort_keys=False))
+    options = ["--model", str(tiny_folder("gpt2")), "--cycles", "4", "--figure", str(tmp_path / "a.svg")]
+    assert main(["grammar", str(tmp_path / "mine.yml"), *options]) == 0
+    out, err = capsys.readouterr()
+    [line] = [line for line in err.splitlines() if "new against foil" in line]
+    for table in (asrlib.effects, asrlib.choices):
+        assert str(intervals_of(table(pd.read_csv(io.StringIO(out))))[0]) in line
+    assert "new against foil" in (tmp_path / "a.svg").read_text()
 
 
 @pytest.mark.parametrize("model", [GPT2, BERT])
@@ -157,6 +291,7 @@ def test_a_run_is_stored_resumed_and_verified_and_its_title_does_not_count(tiny_
         ("gomez-2", r"primes\.language 1.*291 tokens.*holds 256"),
         ("no-such", "no grammar of that name: .*marcus-1"),
         (spelt_out({"a": "A", "b": "A A"}, {"a": "bas", "b": "bat"}, words={"A": {"random": 500}}), "need 500 tokens"),
+        (one_language({"random": 2, "pieces": 2}, 2), "words of several pieces need 4 tokens"),
     ],
 )
 def test_a_design_that_the_model_cannot_take_is_refused_before_any_scoring(tiny, design, message):
@@ -219,6 +354,15 @@ def test_show_prints_words_and_pieces_and_loads_no_weights(monkeypatch, capsys):
     assert "Ġga Ġti Ġga ." in out
     assert "<|endoftext|> Ġwo ⟦Ġfe⟧" in out
     assert read_grammar("marcus-1").title in out
+    assert main(["grammar", "reber", "--model", GPT2, "--show"]) == 0
+    foils = capsys.readouterr().out.partition("probe ungrammatical\n")[2].partition("\n\n")[0]
+    assert len(foils.splitlines()) == 2 * 10
+
+
+def test_words_that_a_tokenizer_merges_are_refused_where_strings_must_differ(pretrained):
+    design = {"primes": {"t": "a b"}, "probes": {"x": "a b", "y": {"like": "x", "rename": {"a": "m", "b": "M"}}}}
+    with pytest.raises(UserError, match=r"probes\.y.*are the same word"):
+        asrlib.run_grammar(pretrained(BERT), design)
 
 
 def test_priming_gives_its_stimuli_as_text(tiny, tokenizer):

@@ -1,8 +1,10 @@
+import re
 from collections import Counter
 
 import pytest
+import transformers
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from asrlib import UserError
@@ -32,6 +34,11 @@ def read(tmp_path):
         return read_grammar(tmp_path / "mine.yml")
 
     return from_text
+
+
+@pytest.fixture(params=["openai-community/gpt2", "google-bert/bert-base-uncased"])
+def real_tokenizer(request):
+    return transformers.AutoTokenizer.from_pretrained(request.param)
 
 
 def texts(strings):
@@ -79,12 +86,70 @@ def test_words_stay_text(read):
         ("title: Small", "gap: {words: A, most: 1}", "A needs 12 words"),
         ("title: Small", "gap: {words: A, least: 2, most: 1}", "gap.most"),
         (FILE, "", "is empty"),
+        ("{strings: A B A, repeats: 3}", "\n    strings:\n      A B A\n      B A B", "line 10.*several lines"),
+        ("{strings: A B A, repeats: 3}", "\n    - A B A\n      B A B", "line 9.*several lines"),
+        ("{strings: A B A, repeats: 3}", "|\n    A B A\n    B A B", "line 8.*several lines"),
+        ("{strings: A B A, repeats: 3}", ">\n    A B A\n    B A B", "line 8.*several lines"),
+        ("A B A,", "[A B A\n    B A B],", "line 8.*several lines"),
+        ("bas, bat", "bas，bat", "line 3.*'，'"),
+        ("bas, bat", "bas、bat", "line 3.*'、'"),
+        ("A B A,", "[A B A， B A B],", "line 8.*'，'"),
+        ("{strings: A B A, repeats: 3}", "A B A, B A B", "line 8.*A list has brackets"),
+        ("title: Small", "rules: {S: A B | A S B}", r"line 1.*'\|'"),
+        ("{strings: A B A, repeats: 3}", "A B #A", "line 8.*'#A' would be dropped"),
+        ("{strings: A B A, repeats: 3}", "A # B A", "line 8.*'# B A' would be dropped"),
+        ("{strings: A B A, repeats: 3}", "A B A #", "line 8.*'#' would be dropped"),
+        ("bas, bat", "bas, #bax,\n    bat", "line 3.*'#bax,' would be dropped"),
+        ("bas, bat", " #bas,\n    bat", "line 3.*'#bas,' would be dropped"),
+        ("title: Small", "pause: #", "line 1.*would be dropped"),
+        ("title: Small", "title: Study #2", "line 1.*would be dropped"),
+        ("  X:", "  \xe9: [bax]\n  e\u0301: [baz]\n  X:", "line 6.*Unicode form"),
+        ("  X:", "  A\u200b: [bax]\n  X:", "line 5.*Unicode form"),
+        ("A B A,", "A B Ａ,", "line 8.*Unicode form"),
+        ("  ABA: {strings: X", "  ＡBA: {strings: X", "line 11.*Unicode form"),
+        ("title: Small", r'pause: "\n"', "line 1.*not the token that it seems"),
+        ("title: Small", r"pause: \n", "line 1.*not the token that it seems"),
+        ("title: Small", 'pause: " ."', "line 1.*not the token that it seems"),
+        ("{strings: A B B, repeats: 3}", "{<<: {repeats: 3}, strings: A B B}", "line 9.*merge key"),
+        ("  X:", "  <<: {C: [bax]}\n  X:", "line 5.*merge key"),
+        ("  ABA: {strings: X Y X, combine: paired}\n  ABB", "  aba: X Y X\n  abb", "the very same name"),
+        ("[bas, bat]", "[" * 50 + "]" * 50, "line 3.*20 levels"),
     ],
     ids=lambda value: value[:20],
 )
 def test_a_mistake_is_named_by_its_place(read, old, new, message):
     with pytest.raises(UserError, match=message):
         read(FILE.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("written", "template"),
+    [
+        ("A B A  # the first rule", "A B A"),
+        ('"A # B，"  #quoted', "A # B，"),
+        ('"A B\n    A"', "A B A"),
+        ("A C#", "A C#"),
+    ],
+)
+def test_comments_and_quoted_marks_are_read_as_they_look(read, written, template):
+    assert read(FILE.replace("{strings: A B A, repeats: 3}", written)).primes[0].templates == (template,)
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(["reber-transfer", "anbn", "saffran", "aab-abb-gaps"]), st.randoms())
+def test_no_mistake_ends_in_another_error(tmp_path_factory, name, random):
+    parts = re.findall(r"\w+|.", shipped_grammars()[name].read_text().partition("title")[2], re.DOTALL)
+    for _ in range(random.randint(1, 3)):
+        parts[random.randrange(len(parts))] = random.choice(
+            [*parts, "", "[]", "{}", "*a", "&a ", "!!int ", '"\\0"', "0"]
+        )
+    (file := tmp_path_factory.getbasetemp() / "changed.yml").write_text("title" + "".join(parts))
+    try:
+        grammar = read_grammar(file)
+    except UserError as error:
+        assert "changed.yml" in str(error)
+    else:
+        assert all(isinstance(caution, str) for caution in cautions(grammar))
 
 
 def test_aliases_cannot_multiply_a_file_past_the_limit(read):
@@ -105,6 +170,9 @@ def test_aliases_cannot_multiply_a_file_past_the_limit(read):
         ("X Y Y", "X B Y", "share words"),
         ("title: Small", "pause: none", 'pause: ""'),
         ("repeats: 3", "order: given", "Nothing varies"),
+        ("A B B", "A B A", "primes ABA and ABB have the same strings"),
+        ("X Y Y", "X Y X", "probes ABA and ABB have the same strings"),
+        ("title: Small", "rules: {S: [A B]}", "rule S is not used"),
     ],
 )
 def test_a_likely_slip_gets_a_warning(read, old, new, message):
@@ -153,3 +221,16 @@ def test_random_words_share_nothing_and_no_filler_comes_twice(tokenizer, seed, c
         for prime, gap in zip(texts(drawn.primes["ABB"]), texts(drawn.gaps), strict=True)
     ]
     assert texts([drawn.sequence("ABB", lexicon.pause)]) == [" ".join(expected)]
+
+
+def test_words_of_several_pieces_are_spelt_as_the_tokenizer_would(real_tokenizer):
+    design = yaml.safe_load(FILE)
+    design["words"] |= {"A": {"random": 20, "pieces": 2}, "B": {"random": 5, "pieces": 3}, "X": {"random": 2}}
+    drawn = Lexicon(read_grammar(design), real_tokenizer, len(real_tokenizer)).draw(0, 0)
+    words = {word for part in drawn[:2] for strings in part.values() for string in strings for word in string}
+    assert {tuple(len(word.pieces) for word in prime) for prime in drawn.primes["ABA"]} == {(2, 3, 2)}
+    for text, pieces in words:
+        assert text.isalpha()
+        assert tuple(real_tokenizer.encode(f" {text}", add_special_tokens=False)) == pieces
+    random = [piece for word in words if word.text not in ("gus", "gut") for piece in word.pieces]
+    assert len(set(random)) == len(random) == 20 * 2 + 5 * 3 + 2

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from asrlib.stimuli.grammars.drawing import choose_strings
@@ -57,10 +58,8 @@ def _check_rules(grammar: Grammar) -> None:
     while ending := [name for name, forms in endless.items() if any(map(endless.keys().isdisjoint, forms))]:
         for name in ending:
             del endless[name]
-    if endless:
-        # One that is in the circle itself, and does not merely lead into it.
-        name = _circle({name: set().union(*forms) & endless.keys() for name, forms in endless.items()})[0]
-        grammar.refuse(f"rules.{name}", "this rule never ends: each of its alternatives leads to a rule that recurs.")
+    if name := _recurring({name: set().union(*forms) for name, forms in endless.items()}):
+        grammar.refuse(f"rules.{name}", "this rule never ends. Give it an alternative that does not recur.")
 
     numbered = {stem for rule in grammar.rules if (stem := re.sub(r"\d+$", "#", rule.name)) != rule.name}
     for place, symbols in [
@@ -73,28 +72,27 @@ def _check_rules(grammar: Grammar) -> None:
                 grammar.refuse(place, f"there is no rule {symbol}. If it is a word, give it a class under `words`.")
 
 
-def _circle(leads_to: dict[str, set[str]]) -> list[str]:
-    """Rules that lead back to the first of them, if there are any."""
+def _recurring(leads_to: Mapping[str, Iterable[str]]) -> str | None:
+    """A rule that leads back to itself, if there is one."""
     try:
         TopologicalSorter({name: sorted(others) for name, others in leads_to.items()}).prepare()
     except CycleError as error:
-        return error.args[1][::-1]
-    return []
+        return error.args[1][0]
+    return None
 
 
 def _check_group(grammar: Grammar, group: Group) -> None:
-    rules = grammar.rules_of(group)
-    if not group.length and (circle := _circle({name: set(grammar.rule_symbols[name]) for name in rules})):
-        grammar.refuse(
-            group, f"the rule {circle[0]} recurs ({' → '.join(circle)}), so this group needs `length: {{most: N}}`."
-        )
+    if not group.length and (
+        name := _recurring({each: grammar.rule_symbols[each] for each in grammar.rules_of(group)})
+    ):
+        grammar.refuse(group, f"the rule {name} recurs, so this group needs `length: {{most: N}}`.")
     for classes in map(grammar.classes_in, group.templates if group.paired else ()):
         if len(set(map(len, classes))) > 1:
             sizes = listed([f"{each.name} has {len(each)}" for each in classes])
             grammar.refuse(group, f"paired classes must have equally many words, but {sizes}.")
-    if group.like and not (group.violate or group.rename or group.rename_at_random):  # noqa: SIM102
-        if grammar.chain(group)[-2] in grammar.probes:
-            grammar.refuse(group, f"it would be the same as {group.like}. Add `violate`, `rename` or both.")
+    unchanged = group.like and not (group.violate or group.rename or group.rename_at_random)
+    if unchanged and grammar.chain(group)[-2] in grammar.probes:
+        grammar.refuse(group, f"it would be the same as {group.like}. Add `violate`, `rename` or both.")
 
 
 def _check_size(grammar: Grammar) -> None:

@@ -13,6 +13,8 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 from asrlib.errors import UserError
 from asrlib.stimuli.grammars.language import Deriver, Language, Slot, TooLargeError, Words
 
+MAX_LIKES = 10
+
 # The names of stored runs hold these defaults. A new option is a plain default, and stays out of them.
 _NAMED = {"always_named": True}
 
@@ -129,6 +131,13 @@ class Grammar:
     def rule_symbols(self) -> dict[str, list[str]]:
         return {rule.name: _symbols(rule.alternatives) for rule in self.rules}
 
+    @cached_property
+    def _groups_named(self) -> dict[str, list[Group]]:
+        named: dict[str, list[Group]] = {}
+        for group in (*self.probes, *self.primes):
+            named.setdefault(group.name, []).append(group)
+        return named
+
     def class_named(self, name: str) -> WordClass:
         return self.classes[self.class_numbers[name]]
 
@@ -145,14 +154,14 @@ class Grammar:
         """The rules, classes and literals of these groups' templates and renamings, and those that the rules reach."""
         found = _symbols(text for group in groups for text in (*group.templates, *(new for _, new in group.rename)))
         seen = set(found)
-        for symbol in found:  # which grows meanwhile
-            reached = [each for each in self.rule_symbols.get(symbol, ()) if each not in seen]
+        for rule in (symbol for symbol in found if symbol in self.rule_symbols):  # `found` grows meanwhile
+            reached = [each for each in self.rule_symbols[rule] if each not in seen]
             found += reached
             seen.update(reached)
         return found
 
     def rules_of(self, group: Group) -> list[str]:
-        return [symbol for symbol in self.symbols([group]) if symbol in self.rule_symbols]
+        return [symbol for symbol in self.symbols([group]) if symbol in self.rule_symbols] if self.rules else []
 
     def literals(self, groups: Iterable[Group]) -> list[str]:
         return [
@@ -164,13 +173,15 @@ class Grammar:
         chain = {group.name: group}
         while group.like:
             # A group cannot be like itself, so its own name means the primes of that name.
-            others = [each for each in (*self.probes, *self.primes) if each.name == group.like and each != group]
+            others = [each for each in self._groups_named.get(group.like, ()) if each != group]
             if not others and group.like != group.name:
                 self.refuse(group, f"there is no group {group.like!r} for it to be like.")
             if not others or (others[0].like and group.like in chain):
                 self.refuse(group, f"`like` goes in a circle: {' → '.join([*chain, group.like])}.")
             if not (group := others[0]).like:
                 return [group, *reversed(chain.values())]
+            if len(chain) == MAX_LIKES:
+                self.refuse(group, f"it is in a chain of more than the limit of {MAX_LIKES} `like`s.")
             chain[group.name] = group
         return [group]
 

@@ -14,7 +14,8 @@ from functools import cached_property
 from itertools import accumulate
 
 MAX_LENGTH = 200  # in words
-MAX_STEPS = 400_000  # for all the languages of a grammar
+MAX_STEPS = 300_000  # for all the languages of a grammar
+_NODE_STEPS = 4
 
 Words = tuple[str, ...]
 Slot = str | Words  # the name of a rule, or the words that may stand in this place
@@ -127,6 +128,7 @@ class Deriver:
         return {length: self._union(nodes) for length, nodes in found.items()}
 
     def _word(self, choices: Words) -> _ByLength:
+        self._spend(len(choices))
         return {1: self._node([(word, _END) for word in sorted(set(choices))])}
 
     def _product(self, firsts: _ByLength, seconds: _ByLength, most: int | None) -> _ByLength:
@@ -160,7 +162,7 @@ class Deriver:
         return self._unions[key]
 
     def _node(self, edges: list[tuple[str, _Node]]) -> _Node:
-        self._spend(1 + len(edges))
+        self._spend(_NODE_STEPS + len(edges))
         if (key := tuple(edges)) not in self._nodes:
             self._nodes[key] = _Node(key)
         return self._nodes[key]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -42,6 +43,7 @@ class Lexicon:
     def __init__(self, grammar: Grammar, tokenizer: PreTrainedTokenizerBase, embeddings: int) -> None:
         self.grammar, self.tokenizer = grammar, tokenizer
         self.pause: String = (Word(grammar.pause, (pause_id(tokenizer, grammar.pause),)),) if grammar.pause else ()
+        self._text = cache(partial(token_text, tokenizer))
         self.listed = self._listed_words()
         self.random = _random_words(grammar)
         self.pool, self.endings = self._pools(embeddings)
@@ -126,7 +128,7 @@ class Lexicon:
         """Its pieces are those that the tokenizer itself makes of its text."""
         for token in map(int, tokens):
             if size == 1:
-                return Word(token_text(self.tokenizer, token), (token,))
+                return Word(self._text(token), (token,))
             pieces = [token]
             for ending in map(int, islice(endings, _TRIES)):
                 text = self.tokenizer.decode(longer := [*pieces, ending]).strip()

@@ -11,7 +11,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def tidy(text: str) -> str:
-    return text if text.isascii() and text.isalnum() else evenly_spaced(as_scored(text))
+    return evenly_spaced(as_scored(text))
 
 
 def whole_text(entry: Entry) -> str:
@@ -67,10 +67,11 @@ def pause(entry: Entry) -> str:
 def check_spelling(entries: Iterable[Entry], names: Collection[str], words: Collection[str]) -> None:
     """Templates and alternatives, once the `names` of the classes and rules, and all other `words`, are known."""
     by_look = {look_of(name): name for name in names}
+    lookalikes = {word: by_look[look] for word in words if word not in names and (look := look_of(word)) in by_look}
     for entry in entries:
         for symbol in tidy(entry.text()).split():
-            if symbol not in names and (name := by_look.get(look_of(symbol))):
-                entry.refuse(other_form(symbol, name))
+            if symbol in lookalikes:
+                entry.refuse(other_form(symbol, lookalikes[symbol]))
         rest = tidy(entry.comment).replace("#", " ").split()
         if rest and not entry.is_quoted and all(symbol in names or symbol in words for symbol in rest):
             entry.refuse_comment()

@@ -70,7 +70,7 @@ def read_grammar(design: GrammarSource) -> Grammar:
         top["score_pause"].refuse("there is no pause to score.")
     _check_names(classes, rules, may_be_same=False)
     _check_names(primes, probes, may_be_same=True)
-    words = {*grammar.symbols(grammar.groups), *(word for each in grammar.classes for word in each.listed)}
+    words = {*grammar.literals(grammar.groups), *(word for each in grammar.classes for word in each.listed)}
     check_spelling(strings, {*grammar.class_numbers, *grammar.rule_symbols}, words)
     try:
         check(grammar)
@@ -136,6 +136,8 @@ def _group(name: str, entry: Entry, keys: tuple[str, ...], strings: list[Entry])
     if "strings" not in options or options.keys() & _LIKE_KEYS:
         entry.refuse("`violate` and `rename` need `like`." if "strings" in options else "the key strings is missing.")
     strings += (items := items_of(options["strings"]))
+    if len(items) > MAX_STRINGS:
+        entry.refuse(f"there are more than the limit of {MAX_STRINGS:,} strings.")
     if not (templates := tuple(map(phrase, items))) or not all(templates):
         options["strings"].refuse("a string is empty.")
     order = options["order"].choice(["shuffled", "given", "no-repeats"]) if "order" in options else "shuffled"

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 from numbers import Integral
 from typing import Any, NamedTuple, NoReturn
@@ -14,7 +15,7 @@ import yaml
 from asrlib.errors import UserError
 from asrlib.stimuli.spacing import evenly_spaced
 
-MAX_ENTRIES = 50_000  # also where aliases multiply them
+MAX_ENTRIES, MAX_CHARACTERS = 50_000, 1_000_000  # also where aliases multiply them
 MAX_DEPTH = 20
 _TOO_MANY = f"more than the limit of {MAX_ENTRIES:,} entries"
 _QUOTE = "Put a word in quotes if it holds one of , : # [ ] { } or begins with one of * & ! | > % @ ' \"."
@@ -26,7 +27,7 @@ class Entry(NamedTuple):
     node: yaml.Node
     document: str
     lines: Sequence[str]  # none for a dict
-    visits: Iterator[int]
+    visited: Counter[str]  # of the whole document
     path: str = ""
 
     @property
@@ -112,9 +113,11 @@ class Entry(NamedTuple):
         return int(text)
 
     def _child(self, node: yaml.Node, path: str) -> Entry:
-        if next(self.visits) > MAX_ENTRIES:
-            self.refuse(f"there are {_TOO_MANY}.")
-        return Entry(node, self.document, self.lines, self.visits, path)
+        self.visited["entries"] += 1
+        self.visited["characters"] += len(node.value)
+        if self.visited["entries"] > MAX_ENTRIES or self.visited["characters"] > MAX_CHARACTERS:
+            self.refuse(f"there are {_TOO_MANY}, or of {MAX_CHARACTERS:,} characters.")
+        return Entry(node, self.document, self.lines, self.visited, path)
 
 
 def listed(names: Collection[str]) -> str:
@@ -145,7 +148,7 @@ def parse(text: str, document: str) -> Entry:
         raise UserError(f"{document} is not valid YAML: {' '.join(str(error).split())}") from error
     if node is None:
         raise UserError(f"{document} is empty.")
-    return Entry(node, document, text.splitlines(), count())
+    return Entry(node, document, text.splitlines(), Counter())
 
 
 def _check_extent(text: str, document: str) -> None:
@@ -179,4 +182,4 @@ def from_values(values: Mapping[str, Any], document: str) -> Entry:
             raise UserError(f"In {document} ({place}): expected text, a whole number, a list or a dict, not {value!r}.")
         return yaml.ScalarNode(_TEXT, str(value), style='"')
 
-    return Entry(node(values, ()), document, (), count())
+    return Entry(node(values, ()), document, (), Counter())
