@@ -18,11 +18,12 @@ import asrlib
 from asrlib import UserError
 from asrlib.analysis.intervals import intervals_of
 from asrlib.cli import main
-from asrlib.experiments.grammar import GrammarScorer
+from asrlib.experiments.grammar import GrammarRun, GrammarScorer
 from asrlib.files import paths
 from asrlib.stimuli.grammars.reading import read_grammar, shipped_grammars
 from asrlib.stimuli.trigrams.design import Design
 from asrlib.stimuli.vocabulary import token_text
+from asrlib.store.finding import stored_runs
 from asrlib.store.verification import verify
 from asrlib.subjects.checkpoint import Checkpoint, name_checkpoint
 from asrlib.subjects.framing import LeftToRight
@@ -118,7 +119,7 @@ def one_language(words, sample, **more):
         "primes": {"training": {"strings": "S", "length": {"most": 4}, "sample": sample, "order": "no-repeats"}},
         "probes": {
             "new": {"strings": "S", "length": {"most": 4}, "sample": 1, "unseen": True},
-            "foil": {"like": "new", "violate": "swap", "rename": "random"},
+            "foil": {"like": "new", "violate": "replace", "rename": "random"},
         },
     } | more
 
@@ -171,11 +172,12 @@ class Bigrams:
 
 
 def test_a_bigram_learner_prefers_saffrans_words_to_the_part_words(make_tokenizer):
-    subject = Bigrams(make_tokenizer(["<unk>", "<s>", *"pa bi ku ti bu do go la tu da ro pi".split()]))  # noqa: SIM905
+    grammar = read_grammar("saffran")
+    subject = Bigrams(make_tokenizer(["<unk>", "<s>", *grammar.literals(grammar.primes)]))
     whole, within = (asrlib.run_grammar(subject, "saffran", 16, from_position=first) for first in (1, 2))
     assert asrlib.effects(whole).iloc[0][["prime", "term"]].tolist() == ["stream", "word against part-word"]
     assert asrlib.effects(whole).at[0, "low"] > 0
-    assert asrlib.choices(whole).at[0, "low"] > 0.5
+    assert asrlib.choices(whole).at[0, "share"] > 0.75
     # Within a word, each step is certain. A part-word crosses to one of three words.
     assert asrlib.effects(within).at[0, "bits"] == pytest.approx(math.log2(3), abs=0.15)
     assert asrlib.choices(within).at[0, "share"] == 1
@@ -192,7 +194,7 @@ def test_an_untrained_network_on_random_words_is_at_chance(tiny_folder):
     assert 0.4 < choice["low"] < 0.5 < choice["high"] < 0.6
 
 
-def test_a_run_whose_strings_vary_is_stored_resumed_verified_and_listed(tiny_folder, tmp_path, capsys):
+def test_a_run_whose_strings_vary_is_stored_resumed_verified_and_listed(tiny_folder, tmp_path):
     design = one_language(["bas", "bat"], 3, score_pause=True, title="{a} and {")
     design["probes"]["foil"]["rename"] = {"bas": "dis"}
     for cycles in (2, 6, 6):
@@ -201,8 +203,8 @@ def test_a_run_whose_strings_vary_is_stored_resumed_verified_and_listed(tiny_fol
     pd.testing.assert_frame_equal(scores, fresh, atol=1e-4)
     assert scores.groupby("cycle").size().nunique() > 1
     assert [check.outcome for check in verify(tmp_path, 0, "cpu")] == ["ok"]
-    assert main(["runs", "--store", str(tmp_path)]) == 0
-    assert "{a} and {" in capsys.readouterr().out
+    [manifest] = (stored.manifest() for stored in stored_runs(tmp_path, "grammar"))
+    assert GrammarRun.from_manifest(manifest).describe(manifest).title == "{a} and {"
 
 
 @pytest.mark.parametrize(
