@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import accumulate, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
 
 from asrlib.errors import UserError, check_choice, check_flag, whole_number
-from asrlib.stimuli.streams import cycle_streams
+from asrlib.stimuli.streams import cycle_stream
 from asrlib.stimuli.trigrams.patterns import PATTERNS, PROBE_PATTERNS, Trigram, spell
 from asrlib.stimuli.vocabulary import VOCABULARIES
 
 RANKING_SIZE = 32  # seen tri-grams a pattern: half are a cycle's primes, half its probes
+_SPLITTING, _CHOOSING, _ORDERING = range(3)  # what each of a cycle's random streams is for
 PRIME_DESIGNS = ("thesis", "marcus", "varied")
 VARIED_PRIMES = 16
 _MAX_VARIED_PRIMES = 1024
@@ -117,34 +118,36 @@ class Cycle(NamedTuple):
 
 def draw_cycle(design: Design, pool: np.ndarray, seed: int, cycle: int, ranking: Trigrams | None = None) -> Cycle:
     """The stimuli of one cycle. Random tokens come from `pool`, and seen tri-grams from `ranking`."""
-    splitting, choosing, ordering = cycle_streams(seed, cycle)
     primes: dict[str, list[Trigram]] = {}
     probes: dict[str, list[Trigram]] = {}
-    for pattern, top in (ranking or {}).items():
-        shuffled = [top[place] for place in splitting.permutation(RANKING_SIZE)]
-        if design.sources.primes == "seen":
-            primes[pattern] = shuffled[: RANKING_SIZE // 2]
-        if design.sources.probes == "seen":
-            probes[pattern] = shuffled[RANKING_SIZE // 2 :]
+    if ranking:
+        splitting = cycle_stream(seed, cycle, _SPLITTING)
+        for pattern, top in ranking.items():
+            shuffled = [top[place] for place in splitting.permutation(RANKING_SIZE)]
+            if design.sources.primes == "seen":
+                primes[pattern] = shuffled[: RANKING_SIZE // 2]
+            if design.sources.probes == "seen":
+                probes[pattern] = shuffled[RANKING_SIZE // 2 :]
 
-    tokens = choosing.permutation(pool)
-    tokens = tokens[~np.isin(tokens, [*primes.values(), *probes.values()])]
     each = design.varied_primes or design.prime_tokens
-    ends = np.cumsum([design.probe_tokens] * 2 + [each, each, each if design.neutral_primes else 0])
+    ends = list(accumulate([design.probe_tokens] * 2 + [each, each, each if design.neutral_primes else 0]))
+    seen = {token for trigrams in (*primes.values(), *probes.values()) for trigram in trigrams for token in trigram}
+    enough = cycle_stream(seed, cycle, _CHOOSING).permutation(pool)[: ends[-1] + len(seen)]
+    tokens = [token for token in enough.tolist() if token not in seen]
     if len(tokens) < ends[-1]:
         raise UserError(
             f"The design needs {ends[-1]} distinct tokens, but the vocabulary {design.vocabulary!r} "
             f"offers {len(tokens)}. Use fewer primes or probes, or another vocabulary."
         )
     # Probes are drawn first, so that designs which differ only in their primes meet the same probes.
-    probe_a, probe_b, prime_a, prime_b, prime_c = (part.tolist() for part in np.split(tokens[: ends[-1]], ends[:-1]))
+    probe_a, probe_b, prime_a, prime_b, prime_c = (tokens[start:end] for start, end in pairwise([0, *ends]))
 
     if design.sources.primes == "random":
         if design.varied_primes:
             pairs = list(zip(prime_a, prime_b, strict=True))
         else:
             pairs = list(product(prime_a, prime_b)) * design.repeats
-        pairs = [pairs[index] for index in ordering.permutation(len(pairs))]
+        pairs = [pairs[index] for index in cycle_stream(seed, cycle, _ORDERING).permutation(len(pairs))]
         primes = {pattern: [spell(pattern, A=a, B=b) for a, b in pairs] for pattern in PATTERNS}
         if design.neutral_primes:
             primes["ABC"] = [(a, b, prime_c[prime_a.index(a)]) for a, b in pairs]

@@ -9,8 +9,8 @@ TOKEN_COLUMNS = ["token1", "token2", "token3"]
 
 def spell(pattern: str, **tokens: int) -> Trigram:
     """`spell("ABA", A=5, B=7)` is `(5, 7, 5)`."""
-    first, second, third = (tokens[letter] for letter in pattern)
-    return first, second, third
+    first, second, third = pattern
+    return tokens[first], tokens[second], tokens[third]
 
 
 def pattern_of(trigram: Trigram) -> str:
