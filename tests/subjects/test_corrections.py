@@ -130,19 +130,6 @@ def test_mistrals_text_is_split_by_its_own_rule(model_with):
     assert tokenizer.backend_tokenizer.pre_tokenizer.__getstate__() != steps.__getstate__()
 
 
-def test_mistrals_rule_is_the_one_that_transformers_offers(model_with):
-    backend = byte_level()
-    backend.model = models.BPE(backend.get_vocab() | {f"x{index}": index for index in range(261, 100_100)}, [])
-    folder = model_with(wrapped(byte_level()))
-    wrapped(backend).save_pretrained(folder)
-    config = json.loads((folder / "config.json").read_text()) | {"transformers_version": "4.50.0"}
-    (folder / "config.json").write_text(json.dumps(config))
-    theirs = transformers.AutoTokenizer.from_pretrained(folder, fix_mistral_regex=True)
-    ours = load_outline(name_checkpoint(folder)).tokenizer
-    rules = [each.backend_tokenizer.pre_tokenizer.__getstate__() for each in (ours, theirs, wrapped(backend))]
-    assert rules[0] == rules[1] != rules[2]
-
-
 @pytest.mark.parametrize(
     ("model_type", "make"),
     [

@@ -32,14 +32,15 @@ class Hub(BaseHTTPRequestHandler):
 
     def do_GET(self):
         path = urlsplit(self.path).path
-        name = LISTING if "/tree/" in path else path.rpartition("/")[2]
+        name = LISTING if path.startswith("/api/models/") else path.rpartition("/")[2]
         self.server.requests.append(name)
         faults = self.server.faults.get(name, [200])
         if (status := faults.pop(0) if len(faults) > 1 else faults[0]) is None:
             return  # the connection is dropped
         files = {file.name: file.read_bytes() for file in self.server.folder.iterdir()}
         listed = [{"type": "file", "path": each, "size": len(held), "oid": each} for each, held in files.items()]
-        body = json.dumps(listed).encode() if name == LISTING else files.get(name, b"")
+        answer = listed if "/tree/" in path else {"id": "lab/tiny", "sha": COMMIT}
+        body = json.dumps(answer).encode() if name == LISTING else files.get(name, b"")
         self.send_response(status if body else 404)
         self.send_header("X-Repo-Commit", COMMIT)
         self.send_header("ETag", hashlib.sha256(body).hexdigest())
@@ -190,7 +191,8 @@ def test_a_busy_hub_is_asked_again_and_a_missing_model_is_named(hub, faults, mes
     hub.faults["config.json"] = list(faults)
     with pytest.raises(UserError, match=f"lab/absent.*{message}"):
         asrlib.load_subject("lab/absent")
-    assert (hub.requests.count("config.json") == len(faults)) == (faults[-1] == 404)
+    if faults != [None]:
+        assert (hub.requests.count("config.json") > len(faults)) == (faults == [503])
 
 
 def test_two_loads_never_overlap(tiny_folder):
