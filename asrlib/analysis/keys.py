@@ -23,7 +23,7 @@ def has_row_a_probe(scores: pd.DataFrame) -> bool:
 
 
 def labelled(scores: pd.DataFrame, values: Sequence[str]) -> pd.DataFrame:
-    """The table with its groups as text, once every row is seen to have its labels and its values."""
+    """The table with its groups as categories of text, once every row is seen to have its labels and its values."""
     require_columns(scores, [*CELL, *values], "run_priming or run_grammar")
     if scores.empty:
         raise UserError("The scores have no rows.")
@@ -36,11 +36,12 @@ def labelled(scores: pd.DataFrame, values: Sequence[str]) -> pd.DataFrame:
     for column in values:
         if not pd.api.types.is_numeric_dtype(scores[column]) or scores[column].isna().any():
             raise UserError(f"The column {column} must hold a number in every row.")
-    names = pd.concat(scores[role].drop_duplicates().astype(str) for role in ("prime", "probe")).drop_duplicates()
+    groups = {role: scores[role].astype("category").cat.rename_categories(str) for role in ("prime", "probe")}
+    names = pd.Series(groups["prime"].cat.categories.union(groups["probe"].cat.categories))
     read_as = pd.to_numeric(names, errors="coerce").astype(object).fillna(names.str.lower())
     if scores["prime"].dtype != scores["probe"].dtype and read_as.duplicated().any():
         raise UserError("The groups' names were converted in one of prime and probe. Give read_csv dtype=str for both.")
-    return scores.astype({"prime": "str", "probe": "str"}).reset_index(drop=True)
+    return scores.assign(**groups).reset_index(drop=True)
 
 
 def numbered(run: pd.DataFrame, value: str) -> pd.DataFrame:
@@ -55,8 +56,8 @@ def numbered(run: pd.DataFrame, value: str) -> pd.DataFrame:
         if not {*_TRIGRAM, *_TRIGRAM_PRIMES} <= set(run.columns):
             _check_order(run)
         run = _numbered_by(run, list(run.columns.intersection(_TRIGRAM)), [], value)
-        for column in run.columns.intersection(_TRIGRAM_PRIMES):
-            _refuse_runs(run, run.groupby(["cycle", "prime"])[column].transform("nunique") > 1)
+        sequences = run.drop_duplicates(["cycle", "prime", *run.columns.intersection(_TRIGRAM_PRIMES)])
+        _refuse_runs(run, sequences.duplicated(["cycle", "prime"]))
     elif "string" in run and (within or not run.duplicated([*CELL, "string"]).any()):
         _check_order(run)
         run = _numbered_by(run, ["string"], within, value)
@@ -71,11 +72,11 @@ def numbered(run: pd.DataFrame, value: str) -> pd.DataFrame:
 
 def _numbered_by(run: pd.DataFrame, text: list[str], within: list[str], value: str) -> pd.DataFrame:
     """A probe may come twice in a cell, and then has the same values."""
-    alike = run.groupby([*CELL, *text, *within], dropna=False, sort=False)
-    if text:
-        _refuse_runs(run, alike[value].transform("max") - alike[value].transform("min") > SAME_BITS)
-    names = [*(run[column] for column in text), alike.cumcount()]
-    return run.assign(string_number=run.groupby(names, dropna=False, sort=False).ngroup())
+    texts = run.groupby(text, dropna=False, sort=False).ngroup() if text else pd.Series(0, run.index)
+    alike = run[value].groupby([texts, *(run[column] for column in (*CELL, *within))], sort=False)
+    if text and alike.ngroups < len(run):
+        _refuse_runs(run, alike.transform("max") - alike.transform("min") > SAME_BITS)
+    return run.assign(string_number=texts * len(run) + alike.cumcount())
 
 
 def _check_order(run: pd.DataFrame) -> None:
@@ -95,8 +96,7 @@ def _refuse_runs(run: pd.DataFrame, repeated: pd.Series, or_else: str = "") -> N
 
 def _check_balance(run: pd.DataFrame, key: list[str]) -> None:
     """Or else a probe's own probability would not cancel."""
-    counts = run.groupby(["cycle", "probe", *key, "prime"]).size().unstack("prime", fill_value=0)
-    if (uneven := counts.max(axis=1) > counts.min(axis=1)).any():
+    if (uneven := run.groupby(["cycle", "probe", *key], sort=False).size() < run["prime"].nunique()).any():
         cycle, probe, *_ = uneven.idxmax()
         raise UserError(
             f"In cycle {cycle}, the rows of the probes {probe} are not the same after every group of primes. Leave a "
