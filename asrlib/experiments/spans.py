@@ -127,37 +127,37 @@ class SpanScorer:
             for pieces, own in zip(targets, wanted, strict=True)
         ]
 
-    def _plans(self, row: int, pieces: Pieces, readings: list[Reading | None]) -> Iterator[Plan]:
-        if not (places := [place for span in pieces.spans for place in span]):
-            yield Plan(row, 0, None, [], [_NO_TOKEN, self.overhang_note] if pieces.overhangs else [_NO_TOKEN])
-            return
-        size = 1 if self.per_token else len(places)
-        for at in range(0, len(places), size):
-            tokens = [pieces.ids[place] for place in places[at : at + size]]
-            terms = [
-                _Term(reading, token, -1) for reading, token in zip(readings[at:], tokens, strict=False) if reading
-            ]
-            if len(terms) < size and not (pieces.is_whole and terms):
-                yield Plan(row, places[at], None, [], [_NO_CONTEXT])
-                continue
-            seen = pieces.ids if self.framing.sees_ahead else pieces.ids[: places[at]]
-            notes = {
-                UNKNOWN: self.unknown in tokens,
-                _UNKNOWN_NEARBY: self.unknown not in tokens and self.unknown in seen,
-                _FIRST_LEFT_OUT: len(terms) < size,
-                self.overhang_note: pieces.overhangs,
-            }
-            # The probability of a space moves from the word after it to the word before it.
-            reading = terms[0].reading
-            if at == 0 and terms[0].token in self.starts:
-                terms.append(_Term(reading, _SPACE_NEXT, 1))
-            elif self.starts and places[at] == 0 and self.bos:
-                terms.append(_Term(reading, _NO_SPACE_NEXT, 1))
-            if at + size == len(places):
-                terms += [_Term(after, _SPACE_NEXT, -1) for after in readings[len(places) :] if after]
-            yield Plan(
-                row, places[at], reading, [] if notes[UNKNOWN] else terms, [note for note in notes if notes[note]]
-            )
+    def _plans(self, row: int, pieces: Pieces, readings: list[Reading | None]) -> list[Plan]:
+        if not pieces.spans:
+            return [Plan(row, 0, None, [], [_NO_TOKEN, self.overhang_note] if pieces.overhangs else [_NO_TOKEN])]
+        target = range(pieces.spans[0].start, pieces.spans[-1].stop)
+        reading_at = dict(enumerate(readings, target.start))
+        stretches = [range(place, place + 1) for place in target] if self.per_token else [target]
+        return [self._plan(row, pieces, places, reading_at) for places in stretches]
+
+    def _plan(self, row: int, pieces: Pieces, places: range, reading_at: Mapping[int, Reading | None]) -> Plan:
+        """For the target's tokens in these places."""
+        terms = [_Term(reading, pieces.ids[place], -1) for place in places if (reading := reading_at[place])]
+        if len(terms) < len(places) and not (pieces.is_whole and terms):
+            return Plan(row, places.start, None, [], [_NO_CONTEXT])
+        is_unknown = self.unknown in pieces.ids[places.start : places.stop]
+        context = pieces.ids if self.framing.sees_ahead else pieces.ids[: places.start]
+        applies = {
+            UNKNOWN: is_unknown,
+            _UNKNOWN_NEARBY: not is_unknown and self.unknown in context,
+            _FIRST_LEFT_OUT: len(terms) < len(places),
+            self.overhang_note: pieces.overhangs,
+        }
+        # The probability of a space moves from the word after it to the word before it.
+        first = terms[0]
+        if places.start == pieces.spans[0].start and first.token in self.starts:
+            terms.append(_Term(first.reading, _SPACE_NEXT, 1))
+        elif self.starts and places.start == 0 and self.bos:
+            terms.append(_Term(first.reading, _NO_SPACE_NEXT, 1))
+        if places.stop == pieces.spans[-1].stop and (after := reading_at.get(places.stop)):
+            terms.append(_Term(after, _SPACE_NEXT, -1))
+        notes = [note for note, holds in applies.items() if holds]
+        return Plan(row, places.start, first.reading, [] if is_unknown else terms, notes)
 
     def _space_after(self, pieces: Pieces) -> list[range]:
         """Where the target touches punctuation there is no space, and nothing to move."""

@@ -273,6 +273,7 @@ def test_the_command_takes_several_columns_and_forgets_what_any_value_matches(ti
         ({}, {"history_by": (), "forget": {"phase": "test"}}, "need `--history-by`"),
         ({}, {"history_by": (), "window": 64}, "need `--history-by`"),
         ({"person": ["a", None, *"aaaaaaa"]}, {}, "row 1: the person is empty"),
+        ({"person": ["#REF!", *"aaaaaaaa"]}, {}, "row 0: the person is a spreadsheet's error"),
         ({"context_tokens": 1}, {}, "already has a column context_tokens"),
     ],
 )

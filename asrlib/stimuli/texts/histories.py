@@ -15,7 +15,7 @@ import pandas as pd
 from asrlib.errors import UserError
 from asrlib.files.columns import column_names, column_values
 from asrlib.files.fingerprints import fingerprint
-from asrlib.stimuli.texts.columns import cells, refuse_rows, rows_matching
+from asrlib.stimuli.texts.columns import cell_fault, cells, refuse_rows, rows_matching
 from asrlib.stimuli.texts.layout import Layout
 from asrlib.stimuli.texts.pieces import Pieces, Splitting, Tokenized, tokenized
 from asrlib.stimuli.texts.sentences import Items
@@ -134,8 +134,10 @@ def _rows_by_session(table: pd.DataFrame, items: Items, by: Sequence[str]) -> li
     sessions, faults = defaultdict(list), defaultdict(list)
     for row, session in enumerate(zip(*labels.values(), strict=True)):
         sessions[session].append(row)
-        if "" in session and items.sentences[row]:
-            faults[f"the {by[session.index('')]} is empty, so the row belongs to no session"].append(table.index[row])
+        for column, label in zip(by, session, strict=True):
+            fault = cell_fault(label, column, items.name) if label else f"the {column} is empty"
+            if fault and items.sentences[row]:
+                faults[f"{fault}, so the row belongs to no session"].append(table.index[row])
     refuse_rows(items.name, faults)
     return list(sessions.values())
 
