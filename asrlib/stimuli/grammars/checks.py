@@ -17,17 +17,12 @@ MAX_RANDOM_WORDS = 250_000
 def check(grammar: Grammar) -> None:
     _check_namesakes(grammar)
     _check_classes(grammar)
-    _check_rules(grammar)
+    _check_rules_end(grammar)
+    _check_numbered_rules(grammar)
     for group in grammar.groups:
         _check_group(grammar, group)
     _check_size(grammar)
-    primes, _ = choose_strings(grammar, seed=0, cycle=0)  # which refuses what only the strings themselves can show
-    for group in (each for each in grammar.primes if each.no_repeats):
-        [(string, times)] = (counts := Counter(primes[group.name] * group.repeats)).most_common(1)
-        if 2 * times > counts.total() + 1:
-            grammar.refuse(
-                group, f"no order is free of repeats, as {times} of its {counts.total()} are {' '.join(string)!r}."
-            )
+    _check_first_cycle(grammar)
 
 
 def _check_namesakes(grammar: Grammar) -> None:
@@ -53,18 +48,21 @@ def _check_classes(grammar: Grammar) -> None:
             grammar.refuse(f"words.{each.name}", "words of several pieces need the vocabulary `words`.")
 
 
-def _check_rules(grammar: Grammar) -> None:
+def _check_rules_end(grammar: Grammar) -> None:
     endless = {rule.name: [set(each.split()) for each in rule.alternatives] for rule in grammar.rules}
     while ending := [name for name, forms in endless.items() if any(map(endless.keys().isdisjoint, forms))]:
         for name in ending:
             del endless[name]
-    if name := _recurring({name: set().union(*forms) for name, forms in endless.items()}):
-        grammar.refuse(f"rules.{name}", "this rule never ends. Give it an alternative that does not recur.")
+    if culprit := _recurring({name: set().union(*forms) for name, forms in endless.items()}):
+        grammar.refuse(f"rules.{culprit}", "this rule never ends. Give it an alternative that does not recur.")
 
+
+def _check_numbered_rules(grammar: Grammar) -> None:
+    """Beside the rules S1 and S2, S3 is a rule that is missing, and no word."""
     numbered = {stem for rule in grammar.rules if (stem := re.sub(r"\d+$", "#", rule.name)) != rule.name}
     for place, symbols in [
         *((f"rules.{name}", symbols) for name, symbols in grammar.rule_symbols.items()),
-        *((grammar.place_of(group), " ".join(group.templates).split()) for group in grammar.groups if numbered),
+        *((grammar.place_of(group), " ".join(group.templates).split()) for group in grammar.groups),
     ]:
         for symbol in symbols:
             known = symbol in grammar.rule_symbols or symbol in grammar.class_numbers
@@ -82,9 +80,8 @@ def _recurring(leads_to: Mapping[str, Iterable[str]]) -> str | None:
 
 
 def _check_group(grammar: Grammar, group: Group) -> None:
-    if not group.length and (
-        name := _recurring({each: grammar.rule_symbols[each] for each in grammar.rules_of(group)})
-    ):
+    reached = {name: grammar.rule_symbols[name] for name in grammar.rules_of(group)}
+    if not group.length and (name := _recurring(reached)):
         grammar.refuse(group, f"the rule {name} recurs, so this group needs `length: {{most: N}}`.")
     for classes in map(grammar.classes_in, group.templates if group.paired else ()):
         if len(set(map(len, classes))) > 1:
@@ -122,3 +119,13 @@ def _check_size(grammar: Grammar) -> None:
         needed = gap.most * max(map(grammar.count, grammar.primes))
         if (held := len(set(grammar.words_of(gap.words)))) < needed:
             grammar.refuse("gap", f"no filler may occur twice, so {gap.words} needs {needed:,} words. It has {held:,}.")
+
+
+def _check_first_cycle(grammar: Grammar) -> None:
+    primes, _ = choose_strings(grammar, seed=0, cycle=0)  # which refuses what only the strings themselves can show
+    for group in (each for each in grammar.primes if each.no_repeats):
+        [(string, times)] = (counts := Counter(primes[group.name] * group.repeats)).most_common(1)
+        if 2 * times > counts.total() + 1:
+            grammar.refuse(
+                group, f"no order is free of repeats, as {times} of its {counts.total()} are {' '.join(string)!r}."
+            )

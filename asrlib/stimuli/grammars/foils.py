@@ -54,7 +54,7 @@ def _stand_in(word: str) -> str:
 def _new_names(grammar: Grammar, group: Group, words: list[str]) -> dict[str, str]:
     if group.rename_at_random:
         return {word: _stand_in(word) for word in words}
-    pairs = []
+    pairs: list[tuple[str, str]] = []
     for old, new in group.rename:
         if new in grammar.rule_symbols:
             grammar.refuse(group, f"it renames {old!r} as {new}, which is a rule and no word.")

@@ -159,7 +159,8 @@ def _check_extent(text: str, document: str) -> None:
         entries += isinstance(event, yaml.NodeEvent)
         if depth > MAX_DEPTH or entries > MAX_ENTRIES:
             excess = _TOO_MANY if entries > MAX_ENTRIES else f"more than {MAX_DEPTH} levels, one within another"
-            raise UserError(f"In {document}, line {event.start_mark.line + 1}: there are {excess}.")
+            line = event.start_mark and event.start_mark.line + 1
+            raise UserError(f"In {document}, line {line}: there are {excess}.")
 
 
 def from_values(values: Mapping[str, Any], document: str) -> Entry:
