@@ -13,10 +13,6 @@ def cycle_stream(seed: int, cycle: int, *purpose: int) -> np.random.RandomState:
     return np.random.RandomState(np.random.MT19937(np.random.SeedSequence(seed, spawn_key=(cycle, *purpose))))
 
 
-def cycle_streams(seed: int, cycle: int) -> list[np.random.RandomState]:
-    return [cycle_stream(seed, cycle, purpose) for purpose in range(3)]
-
-
 def shuffled_range(count: int, random: np.random.RandomState) -> Iterator[int]:
     """The numbers below `count` in a random order. It is a lazy Fisher–Yates shuffle, so `count` may be of any size."""
     moved: dict[int, int] = {}
