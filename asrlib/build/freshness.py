@@ -23,6 +23,9 @@ from asrlib.build.plan import Chapter, Schedule, all_chapters, values_of
 from asrlib.files import paths
 from asrlib.files.fingerprints import fingerprint
 
+# Prose; what counts by its parameters alone; and what the store notes down as it is read.
+_NO_INPUTS = ("*.md", "book/chapters.yml", "notes/*")
+
 
 def stamps(chapters: Sequence[Chapter], schedule: Schedule) -> dict[str, str]:
     """For each chapter that may be kept, a fingerprint of all that it reads."""
@@ -68,9 +71,7 @@ def _surroundings() -> object:
     folders = [library, book, paths.studies_folder(), paths.user_store(), paths.download_cache(), Path(HF_HUB_CACHE)]
     if outside_data := os.environ.get("ASRLIB_DATA"):
         folders.append(Path(outside_data).expanduser())
-    files = [
-        file for folder in folders for file in _files(folder) if file.suffix != ".md" and file.name != "chapters.yml"
-    ]
+    files = [file for folder in folders for file in _files(folder) if not any(map(file.match, _NO_INPUTS))]
     return [
         [(str(file), (status := file.stat()).st_size, status.st_mtime_ns) for file in files],
         {name: value for name, value in os.environ.items() if name.startswith(("ASRLIB_", "HF_", "TRANSFORMERS_"))},

@@ -29,7 +29,7 @@ def execute(notebook: nbformat.NotebookNode, environment: Mapping[str, str], sto
     started: list[Popen] = []
 
     class Kernel(AsyncKernelManager):
-        async def start_kernel(self, **options: Any) -> None:
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             await super().start_kernel(**options, env=variables)
             started.append(self.provisioner.process)  # type: ignore[union-attr]
 

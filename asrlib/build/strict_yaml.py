@@ -35,6 +35,7 @@ def read_yaml(file: Path) -> Any:
     try:
         return yaml.load(read_text(existing_file(file)), _Loader)
     except yaml.MarkedYAMLError as error:
-        raise UserError(f"{file} cannot be read at line {error.problem_mark.line + 1}: {error.problem}.") from error
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UserError(f"{file} cannot be read at line {line}: {error.problem}.") from error
     except (yaml.YAMLError, RecursionError) as error:
         raise UserError(f"{file} is not valid YAML: {error}") from error

@@ -14,6 +14,7 @@ from asrlib.build.book import only_build
 from asrlib.build.plan import find_chapter
 from asrlib.cli import main
 from asrlib.files import paths
+from asrlib.store import notes
 
 ALL = ["only", "other", "shelf"]
 
@@ -53,6 +54,7 @@ def published(request, small_book, no_kernel, tmp_path, monkeypatch):
 def test_the_books_own_chapters_are_kept_until_something_that_they_read_changes(published, executed, monkeypatch):
     assert executed() == ALL
     append(published / "book" / "introduction.md")
+    notes.remember("a question", "its answer")
     assert executed() == []
     for change, expected in [
         (lambda: append(published / "book" / "items.parquet"), ALL),
