@@ -42,7 +42,7 @@ say(
     expects a full stop. The seen tri-grams were split only once, and seen ABB probes borrowed a factor from other
     probes.""",
     claim(
-        positive(gpt2.effect()[OVERALL]) and absent(gpt2.effect(source="thesis")[OVERALL], bert.effect()[OVERALL]),
+        positive(gpt2.effect()[OVERALL]) and absent(gpt2.effect(protocol="thesis")[OVERALL], bert.effect()[OVERALL]),
         f"""**Measured correctly, GPT-2 does respond to the pattern that it has just been shown.** A model trained only
         to predict text thus carries something abstract over to new tokens, and one misplaced token was enough to hide
         it. {bert.name} needs more cycles than we have given it so far, and XLNet remains to be rerun.""",

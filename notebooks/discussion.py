@@ -18,7 +18,6 @@ seed = 0  # chooses the stimuli
 device = "auto"  # or cpu, cuda, mps
 
 # %%
-import pandas as pd
 
 from asrlib.analysis.effects import OVERALL, RULE, cycle_means
 from asrlib.publish.page import say, table
@@ -26,17 +25,18 @@ from studies import tables, verdicts
 from studies.claims import Claims, absent, exceeds, positive
 from studies.headlines import headlines
 from studies.prose import percent
-from studies.thesis import SOURCES
+from studies.thesis import SOURCES, gather_effects
 from studies.thesis_statistics import inequalities
 from studies.trigram_effects import choice_accuracy
 
 gpt2, bert = headlines(bert_model, max_cycles, seed, device)
 claim = Claims("discussion", globals(), *gpt2.survey.notices, *bert.survey.notices)
-effects = pd.concat([gpt2.effects, bert.effects])
+effects = gather_effects({"gpt2": gpt2.survey, "bert": bert.survey})
 met = {model.name: sum(map(positive, inequalities(model.main).values())) for model in (gpt2, bert)}
 least_helped = {
     probe for model in (gpt2, bert) for probe in cycle_means(model.main).mean().unstack().idxmin(axis="columns")
 }
+choice = choice_accuracy(gpt2.main)
 seen_settings = ["seen/random", "random/seen", "seen/seen"]
 
 # %%
@@ -92,9 +92,9 @@ say(
         " ".join(f"**{model.name}.** {verdicts.inequality_count(model.main)}" for model in (gpt2, bert)),
     ),
     claim(
-        1 / 3 < choice_accuracy(gpt2.main).low < choice_accuracy(gpt2.main).high < 1 / 2,
+        1 / 3 < choice.low < choice.high < 1 / 2,
         f"""What is left in GPT-2 is a leaning. A model that had adopted the rule would nearly always find the primed
-        pattern the most probable of the three. GPT-2 does so in {percent(choice_accuracy(gpt2.main))} of cases, where
+        pattern the most probable of the three. GPT-2 does so in {percent(choice)} of cases, where
         chance is a third.""",
         verdicts.preference(gpt2.main, "GPT-2"),
     ),

@@ -46,7 +46,8 @@ from studies.trigram_effects import choice_accuracy
 gpt2, bert = headlines(bert_model, max_cycles, seed, device)
 claim = Claims("findings", globals(), *gpt2.survey.notices, *bert.survey.notices)
 tables = table_agreement(archive_statistics().cells).query("recomputed > 0")
-misread, corrected, varied = (gpt2.effect(source=source)[OVERALL] for source in ("thesis", "corrected", "varied"))
+misread, corrected = (gpt2.effect(protocol=protocol)[OVERALL] for protocol in ("thesis", "corrected"))
+varied = gpt2.varied_effects[OVERALL]
 long_run = as_in_chapter("bert-large", bert_large.results, device)["thesis"][RULE]
 strict = as_in_chapter("rivals", rivals.results, device).strict
 upbringings = as_in_chapter("transfer", transfer.results, device)
@@ -84,7 +85,7 @@ figure(
     "The gain of a new triple from primes of its own pattern, in the thesis's experiment, with 95% intervals over "
     "draws of the stimuli. The second panel keeps to AAB against ABB, which a habit of copying cannot tell apart. "
     "“Published” is computed from the thesis's raw data. BERT-large's longer runs are not shown.",
-    thesis_plots.effects_by_model(pd.concat([gpt2.effects, bert.effects]).query("setting == 'random/random'")),
+    thesis_plots.effects_by_model(pd.concat([gpt2.from_every_source(), bert.from_every_source()])),
 )
 
 # %%

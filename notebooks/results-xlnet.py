@@ -39,7 +39,7 @@ if survey is None:
 else:
     notice(*survey.notices)
     (setting, protocol), scores = next(iter(survey.runs.items()))
-    say(verdicts.of_run(model, setting, protocol, scores), verdicts.inequality_count(scores))
+    say(verdicts.of_run(model, setting, protocol, survey.effects(setting, protocol)), verdicts.inequality_count(scores))
     caption = "The consistency effect in bits, with 95% intervals. Published values are for XLNet-large."
     display(table("Table A", caption, tables.effect_table(gather_effects({"xlnet": survey}))))
 

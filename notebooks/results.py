@@ -38,7 +38,7 @@ scheduler = ""  # the address of a Dask scheduler whose workers do the scoring
 # %%
 from IPython.display import display
 
-from asrlib.analysis.effects import OVERALL, RULE, UNSHARED, effect_breakdown
+from asrlib.analysis.effects import OVERALL, RULE, UNSHARED
 from asrlib.analysis.intervals import t_interval
 from asrlib.errors import check_choice
 from asrlib.publish.names import model_name
@@ -69,9 +69,7 @@ claim = Claims("results", globals(), *survey.notices)
 # The verdicts rest on the first run, which is random/random under the corrected protocol if that was asked for.
 (main_setting, main_protocol), main = next(iter(survey.runs.items()))
 breakdowns = {
-    setting: effect_breakdown(scores)
-    for (setting, protocol), scores in survey.runs.items()
-    if protocol == main_protocol
+    setting: survey.effects(setting, protocol) for setting, protocol in survey.runs if protocol == main_protocol
 }
 parts, name = breakdowns[main_setting], plain(model_name(model))
 
@@ -88,7 +86,7 @@ say(
         after primes of its own pattern as after the others. That is an effect of {parts[OVERALL]} bits, over
         {parts[OVERALL].n} cycles of random tokens. It also tells AAB from ABB, by {parts[RULE]} bits, which a
         habit of copying could not do.""",
-        verdicts.of_run(model, main_setting, main_protocol, main),
+        verdicts.of_run(model, main_setting, main_protocol, parts),
     )
     if thesis_model == "gpt2"
     else claim(
@@ -97,7 +95,7 @@ say(
         its effect is {parts[OVERALL]} bits, and that of AAB against ABB is {parts[RULE]}.
         [A later chapter](bert-large.ipynb) decides the question for BERT-large, with many more cycles of a cheaper
         design.""",
-        verdicts.of_run(model, main_setting, main_protocol, main),
+        verdicts.of_run(model, main_setting, main_protocol, parts),
     )
 )
 

@@ -105,17 +105,37 @@ benchmark_table(
 )
 
 # %% [markdown]
+# ## Many readers, and long sessions
+#
+# A table of reading times repeats each text for every reader, and asrlib scores the text once.
+
+# %%
+benchmark_table("readers", "Table F", "Time and peak memory for a table with a row for each reader and word.")
+
+# %% [markdown]
+# In a session of trials, each trial has the earlier ones as its context. A causal model reads the session once, where
+# minicons reads every trial's history again.
+
+# %%
+benchmark_table(
+    "sessions",
+    "Table G",
+    "Sessions of 64 trials of twelve letters, of which the last 24 are forgotten. The first row sets asrlib against "
+    "minicons, which gets one trial at a time. The others are stored runs, each in a process of its own.",
+)
+
+# %% [markdown]
 # ## On a GPU
 
 # %%
-benchmark_table("gpu", "Table F", "Seconds for a cycle, on full-size models with random weights.")
+benchmark_table("gpu", "Table H", "Seconds for a cycle, on full-size models with random weights.")
 
 # %% [markdown]
 # ## Half precision
 
 # %%
 table(
-    "Table G",
+    "Table I",
     f"How far {model_name(model)}'s scores lie from float32's, in bits, over {cycles} cycles. The stored runs were "
     "made on a CPU, and a GPU rounds in other places.",
     errors,

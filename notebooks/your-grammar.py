@@ -135,7 +135,7 @@ table(
 
 # %%
 compared = scores if one_language else scores[scores["probe"].isin(scores["prime"])]
-shortest = compared.groupby("probe")["position"].max().min()
+shortest = compared["string"].str.split().str.len().min()
 by_position = pd.concat(
     asrlib.effects(compared[compared["position"] == position]).assign(word=f"word {position}")
     for position in range(1, shortest + 1)

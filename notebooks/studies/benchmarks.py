@@ -11,7 +11,7 @@ from asrlib.publish.names import model_name
 from asrlib.publish.page import notice, table
 
 _FORMATS = {
-    "size": "{:,}",
+    **dict.fromkeys(["size", "rows", "words scored"], "{:,}"),
     "times as fast": "{:.1f}",
     "time in products": "{:.0%}",
     "GFLOPS": "{:.0f}",

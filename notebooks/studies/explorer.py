@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from IPython.display import HTML
 
-from asrlib.analysis.effects import OVERALL, RULE, cycle_means, effect_breakdown
+from asrlib.analysis.effects import OVERALL, RULE, cycle_effects_by_term, cycle_means
 from asrlib.analysis.intervals import t_interval
 from asrlib.analysis.normalization import LOG_PROBABILITIES, normalize
 from asrlib.errors import UserError, whole_number
@@ -74,11 +74,12 @@ def _prime_design(design: Design) -> str | None:
 
 
 def _summary(scores: pd.DataFrame) -> dict[str, Any]:
-    means, effects = cycle_means(scores).sort_index(axis=1), effect_breakdown(scores)
+    means, terms = cycle_means(scores).sort_index(axis=1), cycle_effects_by_term(scores)[[OVERALL, RULE]]
+    effects = {part: t_interval(values) for part, values in terms.items()}
     cells = pd.Series({cell: str(t_interval(means[cell])) for cell in means}).unstack()
     return {
         "cycles": len(means),
-        "effects": {part: f"{effects[part]} bits ({effects[part].verdict})" for part in (OVERALL, RULE)},
+        "effects": {part: f"{each} bits ({each.verdict})" for part, each in effects.items()},
         "cells": cells.to_dict("index"),
     }
 

@@ -1,17 +1,19 @@
 """The thesis's two models, as the first page, the discussion and the conclusion report them."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
-from asrlib.analysis.intervals import Interval
+from asrlib.analysis.effects import effect_breakdown
+from asrlib.analysis.intervals import Interval, t_interval
 from asrlib.build.plan import chapter_parameters
 from asrlib.publish.names import model_name
 from asrlib.publish.page import plain
 from studies import variety
 from studies.survey import Survey, thesis_surveys
-from studies.thesis import ALL_SOURCES, effect_rows, gather_effects, pick
+from studies.thesis import effect_rows, gather_effects
 
 
 @dataclass(frozen=True)
@@ -32,13 +34,20 @@ class Headline:
         return self.survey.main
 
     @cached_property
-    def effects(self) -> pd.DataFrame:
-        varied = effect_rows(self.varied, model_name(self.survey.model), "random/random", ALL_SOURCES["varied"])
-        return pd.concat([gather_effects({self.thesis_model: self.survey}), pd.DataFrame(varied)], ignore_index=True)
+    def varied_effects(self) -> dict[str, Interval]:
+        return effect_breakdown(self.varied)
 
-    def effect(self, setting: str = "random/random", source: str = "corrected") -> dict[str, Interval]:
-        """By part. `source` is a protocol, or "varied" for the corrected protocol with varied primes."""
-        return pick(self.effects, model_name(self.survey.model), setting, source)
+    def effect(self, setting: str = "random/random", protocol: str = "corrected") -> dict[str, Interval]:
+        """By part. Those of a run that was left out are empty."""
+        if (setting, protocol) in self.survey.runs:
+            return self.survey.effects(setting, protocol)
+        return defaultdict(lambda: t_interval([]))
+
+    def from_every_source(self) -> pd.DataFrame:
+        """The effects in random/random, as `gather_effects` gives them, and with varied primes."""
+        repeated = gather_effects({self.thesis_model: self.survey}, settings=["random/random"])
+        varied = effect_rows(self.varied_effects, self.survey.model, "random/random", "varied")
+        return pd.concat([repeated, pd.DataFrame(varied)], ignore_index=True)
 
 
 def headlines(bert_model: str, max_cycles: int, seed: int, device: str) -> tuple[Headline, Headline]:

@@ -8,6 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from asrlib.analysis.effects import effect_breakdown
+from asrlib.analysis.intervals import Interval
 from asrlib.build.plan import chapter_parameters, departure_if
 from asrlib.errors import UserError, check_choice, check_flag, whole_number
 from asrlib.experiments.priming import MAX_CYCLES, run_priming
@@ -25,6 +27,13 @@ class Survey:
     as_published: bool  # whether these are exactly the runs that the book's discussion was written for
     runs: dict[tuple[str, str], pd.DataFrame] = field(default_factory=dict)  # by (setting, protocol)
     left_out: str = ""  # why the seen settings are missing, if they are
+    _effects: dict[tuple[str, str], dict[str, Interval]] = field(default_factory=dict)
+
+    def effects(self, setting: str, protocol: str) -> dict[str, Interval]:
+        """One run's by part, worked out once."""
+        if (setting, protocol) not in self._effects:
+            self._effects[setting, protocol] = effect_breakdown(self.runs[setting, protocol])
+        return self._effects[setting, protocol]
 
     @property
     def main(self) -> pd.DataFrame:

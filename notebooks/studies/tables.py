@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.io.formats.style import Styler
 
-from asrlib.analysis.effects import OVERALL, RULE, UNSHARED, effect_breakdown
+from asrlib.analysis.effects import OVERALL, RULE, UNSHARED, cycle_effects_by_term
 from asrlib.analysis.intervals import Interval, t_interval
 from asrlib.stimuli.trigrams.design import SETTINGS
 from studies.prose import percent
@@ -74,8 +74,8 @@ def summary_table(runs: Mapping[Any, pd.DataFrame], *, choices: bool = True) -> 
     """A row a run of random probes. `choices` needs each probe's own scores, and not just the means of its cell."""
     rows = {}
     for name, scores in runs.items():
-        effects = effect_breakdown(scores)
-        rows[name] = {"cycles": effects[OVERALL].n} | {part: str(effects[part]) for part in (OVERALL, RULE)}
+        terms = cycle_effects_by_term(scores)
+        rows[name] = {"cycles": len(terms)} | {part: str(t_interval(terms[part])) for part in (OVERALL, RULE)}
         if choices:
             rows[name]["choice"] = percent(choice_accuracy(scores))
     return pd.DataFrame.from_dict(rows, orient="index")

@@ -2,17 +2,17 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from asrlib.analysis.effects import effect_breakdown
 from asrlib.analysis.intervals import Interval, t_interval
 from asrlib.errors import check_choice
 from asrlib.files import paths
 from asrlib.publish.names import model_name
+from asrlib.stimuli.trigrams.design import SETTINGS
 from studies.archive import MODELS
 from studies.archive_statistics import ArchiveStatistics, archive_statistics
 from studies.survey import Survey
@@ -71,23 +71,26 @@ def gather_cells(thesis_model: str, survey: Survey | None) -> pd.DataFrame:
     return pd.concat([published.assign(source=PUBLISHED, n=PUBLISHED_CYCLES), *ours], ignore_index=True)
 
 
-def gather_effects(surveys: Mapping[str, Survey | None], archive: ArchiveStatistics | None = None) -> pd.DataFrame:
+def gather_effects(
+    surveys: Mapping[str, Survey | None], archive: ArchiveStatistics | None = None, settings: Collection[str] = SETTINGS
+) -> pd.DataFrame:
     """Consistency effects by `model`, `setting`, `source` and `part`. The keys name the thesis's subjects."""
     archived = (archive or archive_statistics()).effects.rename(columns={"cycles": "n"})
     rows = []
     for thesis_model, survey in surveys.items():
         check_choice("thesis_model", thesis_model, NAMES)
-        published = archived[archived["model"] == thesis_model].assign(model=NAMES[thesis_model], source=PUBLISHED)
-        rows += published.to_dict("records")
+        published = archived[(archived["model"] == thesis_model) & archived["setting"].isin(list(settings))]
+        rows += published.assign(model=NAMES[thesis_model], source=PUBLISHED).to_dict("records")
         if survey:
-            for (setting, protocol), scores in survey.runs.items():
-                rows += effect_rows(scores, model_name(survey.model), setting, SOURCES[protocol])
+            for setting, protocol in (run for run in survey.runs if run[0] in settings):
+                rows += effect_rows(survey.effects(setting, protocol), survey.model, setting, protocol)
     return pd.DataFrame(rows)
 
 
-def effect_rows(scores: pd.DataFrame, model: str, setting: str, source: str) -> list[dict[str, object]]:
-    where = {"model": model, "setting": setting, "source": source}
-    return [where | {"part": part} | value._asdict() for part, value in effect_breakdown(scores).items()]
+def effect_rows(parts: Mapping[str, Interval], model: str, setting: str, source: str) -> list[dict[str, object]]:
+    """`source` is a key of `ALL_SOURCES`."""
+    where = {"model": model_name(model), "setting": setting, "source": ALL_SOURCES[source]}
+    return [where | {"part": part} | value._asdict() for part, value in parts.items()]
 
 
 def intervals(effects: pd.DataFrame) -> list[Interval]:

@@ -28,7 +28,8 @@ def effect_difference(scores: pd.DataFrame, baseline: pd.DataFrame) -> Interval:
 
 def effect_lost(intact: pd.DataFrame, changed: pd.DataFrame) -> Interval:
     """The share of the effect that a change removes, in runs of the same cycles."""
-    return ratio_interval(cycle_effects(intact) - cycle_effects(changed), cycle_effects(intact))
+    whole = cycle_effects(intact)
+    return ratio_interval(whole - cycle_effects(changed), whole)
 
 
 def neutral_gains(scores: pd.DataFrame) -> dict[tuple[str, str], Interval]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from asrlib.analysis.effects import OVERALL, RULE, effect_breakdown
+from asrlib.analysis.effects import OVERALL, RULE
 from asrlib.analysis.intervals import Interval
 from asrlib.publish.page import code
 from studies.prose import bits, listed, percent
@@ -64,8 +64,7 @@ def inequality_count(scores: pd.DataFrame) -> str:
     return f"Of the {verdicts.total()} inequalities of Equation 4.4, {listed(counts)}."
 
 
-def of_run(model: str, setting: str, protocol: str, scores: pd.DataFrame) -> str:
-    parts = effect_breakdown(scores)
+def of_run(model: str, setting: str, protocol: str, parts: Mapping[str, Interval]) -> str:
     return f"**In {setting}, under the {protocol} protocol, {code(model)} {shift(parts[OVERALL])}.** {rule(parts)}"
 
 
