@@ -23,7 +23,7 @@ file = ""  # CSV, TSV, xlsx or a SyntaxGym suite; empty for book/example-items.c
 model = "openai-community/gpt2"  # a hub name or a folder
 models = []  # several, in place of model
 factors = []  # the columns of a factorial design; empty to compare the conditions in pairs
-levels = {}  # the order of a factor's levels, such as {"lure": ["singular", "plural"]}; empty for that of the file
+levels = {}  # the order of a factor's levels, such as {"ambiguity": ["plain", "ambiguous"]}; empty for the file's
 item = ["item"]  # the columns that name an item together, such as an experiment and a number
 baseline = ""  # the condition that every other is compared with; empty for all pairs, or with many, the first
 region = ""  # the one region to show; empty for all, and for a suite's whole sentences too
@@ -60,7 +60,7 @@ if factors and baseline:
     raise asrlib.UserError(
         "A baseline is for conditions in pairs. With factors, each one's first level is its baseline."
     )
-if levels and not factors and file:
+if levels and not factors:
     raise asrlib.UserError("Levels are those of factors. For conditions in pairs, name a baseline.")
 if not file:
     region_columns = region_columns or own_items.EXAMPLE_REGIONS

@@ -72,7 +72,7 @@ def pairs_of_conditions(scores: pd.DataFrame, baseline: str) -> pd.DataFrame:
     for pair in pairs_to_compare(conditions, baseline):
         rows = pd.concat(scores[scores["condition"] == condition] for condition in pair)
         if (rows.groupby("item")["condition"].nunique() == 2).any():
-            tables.append(asrlib.contrasts(rows))
+            tables.append(asrlib.contrasts(rows).assign(direction=f"“{pair[1]}” − “{pair[0]}”"))
     if not tables:
         raise UserError(f"No item occurs both in the baseline {baseline or conditions[0]!r} and in another condition.")
     return pd.concat(tables, ignore_index=True)
