@@ -55,8 +55,8 @@ recipes = [Recipe(steps, batch, learning_rate, layers, width, tokens, training_s
 if whole_number("longer_steps", longer_steps, 0, 10**7) > steps:
     recipes.append(replace(recipes[0], steps=longer_steps, tokens=longer_tokens))
 lstms = {f"{each.steps:,} steps": TrainedLSTM(each, corpus, corpus_config, device) for each in recipes}
-lstm = list(lstms.values())[-1]
-curve = lstm.curve()
+curves = [each.curve() for each in lstms.values()]  # a kept curve also records which code trained its network
+lstm, curve = list(lstms.values())[-1], curves[-1]
 end = curve.iloc[-1]
 runs = {
     (name, primes): asrlib.run_priming(each.source, cycles=cycles, seed=seed, prime_design=primes)

@@ -45,7 +45,10 @@ def archive_statistics(*, recompute: bool = False, device: str = "auto") -> Arch
         return computed()
 
     def kept(name: str) -> pd.DataFrame:
-        return kept_table("archive", {"table": name}, lambda: getattr(computed(), name), device, even_if_quick=True)
+        models = [archive.MODELS[model] for model in THESIS_RANKINGS]
+        return kept_table(
+            "archive", {"table": name}, lambda: getattr(computed(), name), device, models=models, even_if_quick=True
+        )
 
     return ArchiveStatistics(*map(kept, ArchiveStatistics._fields))
 

@@ -15,14 +15,13 @@ from asrlib.files import paths
 from asrlib.files.fingerprints import fingerprint
 from asrlib.files.replacing import replacing
 from asrlib.store.sources import Source
-from asrlib.store.tables import kept_table
+from asrlib.store.tables import edition, kept_table
 from asrlib.subjects.checkpoint import Checkpoint
 from studies.training_text import WINDOW, TrainingText
 
 if TYPE_CHECKING:
     from asrlib.subjects.protocol import Subject
 
-METHOD = 1  # raise it when you change the network or its training, or you will get the old results
 _NAME = "lstm"
 _TESTS = 10
 
@@ -52,13 +51,16 @@ class TrainedLSTM:
         self.recipe, self.device = recipe, device
         self.text = TrainingText(corpus, config, recipe.tokens)
         self.parameters = asdict(recipe) | {"corpus": self.text.fingerprint}
-        revision = fingerprint(self.parameters) + ("" if METHOD == 1 else f"-v{METHOD}")
+        revision = fingerprint(self.parameters) + edition(_NAME, self.parameters, self._curve)
         self.checkpoint = Checkpoint(_NAME, revision, origin="trained")
         self.source = Source(self.checkpoint, lambda: self._trained[0])
 
     def curve(self) -> pd.DataFrame:
         """By `step`, the bits a token on training and held-out text, and those of a unigram model."""
-        return kept_table(_NAME, self.parameters, lambda: self._trained[1], self.device, method=METHOD)
+        return kept_table(_NAME, self.parameters, self._curve, self.device)
+
+    def _curve(self) -> pd.DataFrame:
+        return self._trained[1]
 
     @cached_property
     def _trained(self) -> tuple[Subject, pd.DataFrame]:

@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 def kept_for(
     model: str | Checkpoint, name: str, compute: Callable[[], pd.DataFrame], device: str = "cpu", **parameters: Any
 ) -> pd.DataFrame:
-    """As `kept_table`. A folder counts as another model once its files have changed."""
+    """As `kept_table`, with the model among the parameters."""
     checkpoint = model if isinstance(model, Checkpoint) else name_checkpoint(model)
-    return kept_table(name, {"model": checkpoint.model, "revision": checkpoint.revision, **parameters}, compute, device)
+    parameters = {"model": checkpoint.model, "revision": checkpoint.revision, **parameters}
+    return kept_table(name, parameters, compute, device, models=[checkpoint.model])
 
 
 def outline(model: str) -> NetworkSubject:

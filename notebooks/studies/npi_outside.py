@@ -43,4 +43,4 @@ def zhang_agreement(device: str = "auto") -> pd.DataFrame:
             rows.append((name, len(both), (both["surprisal_bits"] - both["rating"]).abs().max()))
         return pd.DataFrame(rows, columns=["model", "sentences", "largest_difference"])
 
-    return kept_table("zhang-agreement", {"models": ZHANG_MODELS}, compare, device)
+    return kept_table("zhang-agreement", {"models": ZHANG_MODELS}, compare, device, models=list(ZHANG_MODELS))

@@ -17,16 +17,14 @@ from asrlib.experiments.grammar import GrammarScorer
 from asrlib.stimuli.grammars.reading import read_grammar
 from asrlib.stimuli.streams import MAX_SEED
 from asrlib.store.runs import without_defaults
-from asrlib.store.tables import kept_table
-from asrlib.subjects.checkpoint import name_checkpoint
 from studies.mechanism import head_scores, matched_heads, written
+from studies.model_tables import kept_for
 from studies.npi_items import MATRIX_NO, own_sentences
 
 if TYPE_CHECKING:
     from asrlib.subjects.heads import Head
     from asrlib.subjects.network import NetworkSubject
 
-METHOD = 1  # raise it when you change this file, or you will get the old tables
 DESIGN = "three-patterns-one-probe"
 WORDS_READ = {"ABA": 2, "AAB": 1}  # of the probe, when this pattern is set against ABB
 TARGETS = ["start token", "primes: word 1", "primes: word 2", "primes: word 3", "primes: pause", "probe"]
@@ -63,10 +61,8 @@ class HeadStudy:
         return self._kept("ablations", lambda: self._ablate_each(sets, cycles, seed), **more)
 
     def _kept(self, table: str, compute: Callable[[], pd.DataFrame], **more: Any) -> pd.DataFrame:
-        checkpoint = name_checkpoint(self.model)
-        parameters: dict[str, Any] = {"table": table, "model": checkpoint.model, "revision": checkpoint.revision}
-        parameters |= {"cycles": self.cycles, "seed": self.seed, "design": _design_record(), **more}
-        return kept_table("heads", parameters, compute, self.device, method=METHOD)
+        parameters = {"table": table, "cycles": self.cycles, "seed": self.seed, "design": _design_record(), **more}
+        return kept_for(self.model, "heads", compute, self.device, **parameters)
 
     @cached_property
     def _subject(self) -> NetworkSubject:

@@ -51,7 +51,6 @@ def results(recipe: Recipe, training_seeds: int, device: str = "auto") -> pd.Dat
             asdict(recipe) | {"ruled": training == RULE, "training_seed": seed},
             partial(_learn, recipe, training == RULE, seed, device),
             device,
-            method=1,  # raise it when you change `_learn`
             fits=lambda curve: set(curve["prime"]) == set(PATTERNS),
         ).assign(training=training, training_seed=seed)
         for seed in range(whole_number("training_seeds", training_seeds, 1, 100))

@@ -28,7 +28,6 @@ from studies.training_text import WINDOW, TrainingText
 if TYPE_CHECKING:
     from asrlib.subjects.network import NetworkSubject
 
-METHOD = 1  # raise it when you change the networks or their training, or you will get the old results
 FAMILIAR, NEW = "words of the sameness training", "new words"
 _START = 0
 _TESTED = Design(probe_tokens=2).with_primes("varied")
@@ -80,8 +79,8 @@ class Transfer:
         parameters = (
             asdict(self.recipe) | ARMS[arm]._asdict() | {"training_seed": seed, "corpus": self.text.fingerprint}
         )
-        learn = partial(self._learn, arm, seed, f"transfer-{fingerprint([parameters, METHOD])}")
-        return kept_table("transfer", parameters, learn, self.device, method=METHOD).assign(arm=arm, training_seed=seed)
+        learn = partial(self._learn, arm, seed, f"transfer-{fingerprint(parameters)}")
+        return kept_table("transfer", parameters, learn, self.device).assign(arm=arm, training_seed=seed)
 
     @cached_property
     def pools(self) -> dict[str, np.ndarray]:
