@@ -32,7 +32,7 @@ from studies import prose, tables
 from studies.claims import Claims
 from studies.pretraining import NO_RULE, RULE, Recipe, results
 from studies.thesis_statistics import in_expected_order
-from studies.trigram_effects import consistency_effect
+from studies.trigram_effects import consistency_effect, effects_by
 
 claim = Claims("pretraining", globals())
 curves = results(Recipe(steps, batch, learning_rate, layers, width, tests, cycles, seed), training_seeds, device)
@@ -63,7 +63,7 @@ say(
 
 # %%
 keys = ["training", "training_seed", "prime_design", "step"]
-effects = plots.tidy({key: consistency_effect(rows) for key, rows in curves.groupby(keys, sort=False)}, *keys)
+effects = plots.tidy(effects_by(curves, keys), *keys)
 figure(
     "Figure A",
     "The consistency effect over training, a line a network, with 95% intervals over cycles.",

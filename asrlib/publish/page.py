@@ -73,7 +73,8 @@ def notice_html(text: str) -> str:
 
 def figure(label: str, caption: str, chart: alt.TopLevelMixin) -> HTML:
     """A still SVG and a PDF, with the spec from which the book draws the interactive chart."""
-    return HTML(_figure_html(chart.properties(description=f"{label}. {caption}").to_dict(), label, caption))
+    spec = chart.to_dict(validate=False)  # Altair has checked each part as it was made
+    return HTML(_figure_html(spec | {"description": f"{label}. {caption}"}, label, caption))
 
 
 def _figure_html(spec: dict[str, Any], label: str = "", caption: str = "") -> str:

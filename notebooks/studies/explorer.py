@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from asrlib.publish.page import embedded_json
 from asrlib.stimuli.trigrams.design import PRIME_DESIGNS, SETTINGS, Design
 from asrlib.stimuli.trigrams.patterns import TOKEN_COLUMNS
 from asrlib.store.finding import stored_runs
+from asrlib.store.verification import _located
 from asrlib.subjects.checkpoint import PROTOCOLS, Checkpoint
 from studies.model_tables import kept_for
 
@@ -46,7 +48,8 @@ def explorer(store: Path, cycle: int) -> HTML:
                 keys = (*keys[:-1], f"{version} ({stored.folder.name})")
             entries[keys] = {"keys": keys, "tokens": None} | _summary(scores)
             if not run.ranking and len(rows := scores[scores["cycle"] == cycle]):
-                shown[checkpoint][keys] = rows
+                with suppress(UserError):  # the model's folder has moved, and its tokenizer with it
+                    shown[_located(checkpoint, [], [stored])][keys] = rows
     for checkpoint, cycles in shown.items():
         spell = _speller(checkpoint, pd.concat(cycles.values()))
         for keys, rows in cycles.items():

@@ -21,6 +21,13 @@ def cycle_effects(scores: pd.DataFrame) -> np.ndarray:
     return cycle_effects_by_term(scores)[OVERALL].to_numpy()
 
 
+def effects_by(scores: pd.DataFrame, keys: list[str]) -> dict[tuple[Any, ...], Interval]:
+    """The effect of each run in a table of many. Their cycles are numbered on, so that one pass serves them all."""
+    cycles = scores.groupby([*keys, "cycle"], sort=False)
+    effects = pd.Series(cycle_effects(scores.assign(cycle=cycles.ngroup())), index=cycles.size().index)
+    return {key: t_interval(each) for key, each in effects.groupby(level=keys, sort=False)}
+
+
 def effect_difference(scores: pd.DataFrame, baseline: pd.DataFrame) -> Interval:
     """By how many bits the effect exceeds the baseline's, in runs of the same cycles and so of the same probes."""
     return t_interval(cycle_effects(scores) - cycle_effects(baseline))

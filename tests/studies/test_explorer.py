@@ -16,3 +16,7 @@ def test_two_seeds_and_two_versions_of_a_model_each_get_an_entry(tiny_folder, tm
     runs = json.loads(re.search(r'json">(.*)</script>', explorer(tmp_path / "store", 0).data)[1])["runs"]
     assert len({tuple(run["keys"]) for run in runs}) == 3
     assert len({run["effects"]["overall"] + str(run["cells"]) for run in runs}) == 3
+    assert all(run["tokens"] for run in runs)
+    (tmp_path / "one").rename(tmp_path / "moved")
+    runs = json.loads(re.search(r'json">(.*)</script>', explorer(tmp_path / "store", 0).data)[1])["runs"]
+    assert sum(run["tokens"] is None for run in runs) == 2

@@ -60,7 +60,7 @@ for (const root of document.querySelectorAll(".asr-explorer")) {
           make("td", { className: probe === prime ? "asr-consistent" : "" }, text))))));
     patternControl.hidden = !run.tokens;
     close.replaceChildren(...(run.tokens ? cycleView(run.tokens[pattern.value]) : [
-      make("p", {}, "No tokens can be shown: this run has seen tri-grams, which are not ours to publish, or lacks this cycle.")]));
+      make("p", {}, "No tokens can be shown: this run has seen tri-grams, which are not ours to publish, or lacks this cycle, or its model's folder has moved.")]));
     watchTables(root);
   }
 
