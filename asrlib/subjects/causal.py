@@ -1,10 +1,11 @@
 """Left-to-right models such as GPT-2."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cached_property
 
 import torch
+from transformers import DynamicCache
 
 from asrlib.subjects.framing import LeftToRight
 from asrlib.subjects.narrowing import Spots
@@ -14,6 +15,13 @@ from asrlib.subjects.rows import Reading, Row, plain_rows, subtree_ends, tree_ro
 # Architectures that take order from the attention mask and the position ids alone. Each is tested against its own
 # plain forward pass. Any other may be recurrent or count columns (ALiBi, local attention), and runs plainly.
 TREE_ARCHITECTURES = ("gpt2", "gpt_neox", "llama", "mistral", "opt", "qwen2", "qwen3", "gemma2")
+
+
+class _NoCache(DynamicCache):
+    """Keeps nothing. With neither a cache nor a mask, transformers waits for the device to look for packed texts."""
+
+    def update(self, keys: torch.Tensor, values: torch.Tensor, *_: object, **__: object) -> tuple[torch.Tensor, ...]:
+        return keys, values
 
 
 class CausalSubject(NetworkSubject):
@@ -33,13 +41,15 @@ class CausalSubject(NetworkSubject):
         return tree_rows(readings) if self.path(readings) == "tree" else plain_rows(readings)
 
     def logits(self, ids: torch.Tensor, batch: Sequence[Row], spots: Spots) -> torch.Tensor:
-        with self._last_mlp_only_at(spots, ids.shape) if batch[0].depths else nullcontext():
+        if not batch[0].depths:
+            return self.run_narrowed(spots, ids, attention_mask=torch.ones_like(ids), use_cache=False)
+        with self._last_mlp_only_at(spots, ids.shape):
             return self.run_narrowed(spots, ids, **self._order(ids, batch), use_cache=False)
 
-    def _order(self, ids: torch.Tensor, batch: Sequence[Row]) -> dict[str, torch.Tensor]:
+    def _order(self, ids: torch.Tensor, batch: Sequence[Row]) -> dict[str, object]:
         """The inputs that show each token its own ancestors only."""
         if not any(row.branches for row in batch):  # without a mask of ours, attention skips half of its work
-            return {"attention_mask": torch.ones_like(ids)}
+            return {"past_key_values": _NoCache()}
         padded = [row.depths + [0] * (ids.shape[1] - len(row.depths)) for row in batch]
         depths, ends = self._tensor([padded, list(map(subtree_ends, padded))])
         hidden = ~ancestors(ends)

@@ -1,4 +1,4 @@
-"""Attention heads: where they look, and how to take one out."""
+"""How to take attention heads out."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -17,19 +17,6 @@ Head = tuple[int, int]  # layer, head
 # The module of each layer that mixes the heads' outputs, whose input is therefore those outputs side by side.
 _MIXERS = ("attn.c_proj", "self_attn.o_proj", "self_attn.out_proj", "attention.dense")
 _REFERENCE_SHAPE = (8, 64)  # the random tokens over which a head's mean output is taken
-
-
-@torch.inference_mode()
-def attention_maps(network: PreTrainedModel, ids: Sequence[Sequence[int]]) -> np.ndarray:
-    """[layers, heads, from, to]: the attention weights, averaged over inputs of one length."""
-    mixers_of(network)
-    usual = network.config._attn_implementation
-    network.set_attn_implementation("eager")  # the fused kernels do not give their weights
-    try:
-        layers = network.base_model(upload(ids, device_of(network)), output_attentions=True).attentions
-    finally:
-        network.set_attn_implementation(usual)
-    return torch.stack([layer.float().mean(0) for layer in layers]).cpu().numpy()
 
 
 def ablate(network: PreTrainedModel, heads: Sequence[Head]) -> None:

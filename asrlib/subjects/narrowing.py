@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import torch
 
+from asrlib.errors import UserError
+
 States = tuple[torch.Tensor, ...]  # the inputs of a module, each [rows, width, size]
 
 
@@ -25,13 +27,10 @@ class Spots(NamedTuple):
 
 
 def narrowed(
-    point: torch.nn.Module, spots: Spots, shape: torch.Size, forward: Callable[[], torch.Tensor]
-) -> torch.Tensor | None:
-    """[spots, vocabulary]: the logits of `forward`, with every other position dropped at `point`.
-
-    None if the logits have other positions than the input, whose shape is given.
-    """
-    dropped = False
+    point: torch.nn.Module, spots: Spots, shape: torch.Size, forward: Callable[[], torch.Tensor], model: str
+) -> torch.Tensor:
+    """[spots, vocabulary]: the logits of `forward` for an input of this shape, with the rest dropped at `point`."""
+    dropped: bool | None = None  # stays None for a head that multiplies by the module's weights and never calls it
 
     def narrow(_: torch.nn.Module, hidden: States) -> States:
         nonlocal dropped
@@ -43,8 +42,11 @@ def narrowed(
         logits = forward()
     if dropped:
         return logits[0]
-    # Some heads multiply by the module's weights and never call it.
-    return spots.of(logits) if logits.shape[:2] == shape else None
+    if dropped is None and any(weights.is_meta for weights in point.parameters()):
+        raise UserError(f"The head of {model} cannot be offloaded, as accelerate would not bring its weights back.")
+    if logits.shape[:2] != shape:
+        raise UserError(f"{model} adds positions of its own to the input, as a tuned prompt does.")
+    return spots.of(logits)
 
 
 def in_parts(

@@ -155,10 +155,10 @@ class NetworkSubject(ABC):
         return answers[:, 0].astype(int), answers[:, 1] / math.log(2)
 
     def run_narrowed(self, spots: Spots, input_ids: torch.Tensor, **inputs: object) -> torch.Tensor:
-        forward = partial(self.model, input_ids=input_ids, return_dict=True, **inputs)
-        if (logits := narrowed(self.narrowing_point(), spots, input_ids.shape, lambda: forward().logits)) is None:
-            raise UserError(f"{self.checkpoint.model} adds positions of its own to the input, as a tuned prompt does.")
-        return logits
+        def forward() -> torch.Tensor:
+            return self.model(input_ids=input_ids, return_dict=True, **inputs).logits
+
+        return narrowed(self.narrowing_point(), spots, input_ids.shape, forward, self.checkpoint.model)
 
     def _answers(self, readings: Sequence[Reading], answer: _Answer) -> np.ndarray:
         """The host prepares each batch while the device runs the last, and fetches all their answers at the end."""

@@ -57,6 +57,7 @@ def load_network(
             return tune(moved(loader.from_config(config, dtype=dtype), device)).eval()
     # With a device map, each tensor goes from its file to its device, and the host never holds the whole.
     options = {"config": config, "dtype": dtype, "device_map": "auto" if device == SPLIT else device}
+    options["use_kernels"] = False  # on a GPU, it would fetch code from the hub to stand in for some layers
     network, report = from_checkpoint(partial(_read_weights, loader, **options), checkpoint)
     if missing := sorted(report["missing_keys"]):
         raise UserError(
@@ -82,7 +83,7 @@ def _read_weights(loader: type[transformers.AutoModel], folder: Path, **options:
 def moved(network: transformers.PreTrainedModel, device: str) -> transformers.PreTrainedModel:
     """A model that is in memory, on this device."""
     if device != SPLIT:
-        return network.to(device)
+        return network.to(choose_device(device))
     whole = {"no_split_module_classes": list(network._no_split_modules or ())}
     memory = accelerate.utils.get_balanced_memory(network, **whole) | {"cpu": sys.maxsize}  # it is there already
     return accelerate.dispatch_model(network, accelerate.infer_auto_device_map(network, memory, **whole))

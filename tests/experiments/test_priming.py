@@ -173,7 +173,7 @@ def test_a_full_disk_loses_nothing_stored(tiny, monkeypatch, writes_before_full)
         if next(allowed, None) is None:
             raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(folders.os, "fsync", fsync)
+    monkeypatch.setattr("os.fsync", fsync)
     with pytest.raises(UserError, match="No space left"):
         asrlib.run_priming(tiny("gpt2"), cycles=2)
     assert_same(asrlib.run_priming(tiny("gpt2"), cycles=1), before)
