@@ -3,7 +3,9 @@ import os
 from functools import cache
 from itertools import product
 from pathlib import Path
+from types import SimpleNamespace
 
+import pooch
 import pytest
 import torch
 import transformers
@@ -82,6 +84,7 @@ def _own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("ASRLIB_STORE", str(tmp_path / "user-store"))
     monkeypatch.setattr(paths, "download_cache", lambda: tmp_path / "downloads")
     monkeypatch.setattr(outside, "BASE_URL", "http://127.0.0.1:1/")
+    monkeypatch.setattr(pooch.core, "time", SimpleNamespace(sleep=lambda _: None))  # between its retries
 
 
 @pytest.fixture

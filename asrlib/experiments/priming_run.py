@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import chain
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -12,7 +13,7 @@ import pandas as pd
 
 from asrlib.analysis.normalization import LOG_PROBABILITIES
 from asrlib.errors import UserError
-from asrlib.experiments.probes import as_strings, by_probe, trigram_readout
+from asrlib.experiments.probes import as_words, by_probe, trigram_readout, with_pauses
 from asrlib.experiments.strings import Block, CycleScorer, check_cells
 from asrlib.stimuli.trigrams.design import Cycle, Design, Trigrams, draw_cycle
 from asrlib.stimuli.trigrams.patterns import TOKEN_COLUMNS, Trigram
@@ -105,8 +106,8 @@ class PrimingScorer(CycleScorer[Cycle]):
         return draw_cycle(self.run.design, self.pool, self.run.seed, cycle, self.ranking)
 
     def blocks(self, drawn: Cycle) -> list[Block]:
-        probes = [trigram for trigrams in drawn.probes.values() for trigram in trigrams]
-        return [as_strings((primes, probes), self.pause) for primes in drawn.primes.values()]
+        probes = as_words(chain.from_iterable(drawn.probes.values()))
+        return [Block(with_pauses(primes, self.pause), probes) for primes in drawn.primes.values()]
 
     def values(self, words: np.ndarray) -> np.ndarray:
         return by_probe(words)
@@ -117,19 +118,25 @@ class PrimingScorer(CycleScorer[Cycle]):
     def stimuli(self, cycles: Mapping[int, Cycle]) -> pd.DataFrame:
         """A row a probe. A seen tri-gram is named by its place in the ranking, never by its ids."""
         places = {trigram: place for top in (self.ranking or {}).values() for place, trigram in enumerate(top)}
-        rows = []
+        sequences, probes, shares = [], [], []
         for number, cycle in cycles.items():
-            for prime, primes in cycle.primes.items():
-                seen = primes[0] in places
-                prime_ids = None if seen else write_primes(primes)
-                prime_places = " ".join(str(places[trigram]) for trigram in primes) if seen else None
+            asked = [(pattern, trigram) for pattern, trigrams in cycle.probes.items() for trigram in trigrams]
+            for pattern, trigram in asked:
+                ids = (None, None, None) if trigram in places else trigram
+                probes.append((number, pattern, *ids, places.get(trigram)))
+            for pattern, primes in cycle.primes.items():
+                seen = " ".join(str(places[trigram]) for trigram in primes) if primes[0] in places else None
+                sequences.append((number, pattern, None if seen else write_primes(primes), seen))
                 primed_tokens = set().union(*primes)
-                for probe, probes in cycle.probes.items():
-                    for trigram in probes:
-                        ids = (None, None, None) if trigram in places else trigram
-                        shares = not primed_tokens.isdisjoint(trigram)
-                        rows.append((number, prime, probe, prime_ids, *ids, prime_places, places.get(trigram), shares))
-        return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
+                shares += [not primed_tokens.isdisjoint(trigram) for _, trigram in asked]
+        crossed = _typed(sequences, ["cycle", "prime", "primes", "prime_places"]).merge(
+            _typed(probes, ["cycle", "probe", *TOKEN_COLUMNS, "probe_place"]), on="cycle"
+        )
+        return crossed.assign(shares_token=shares)[list(_COLUMNS)]
+
+
+def _typed(rows: Sequence[tuple[object, ...]], columns: list[str]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=columns).astype({name: _COLUMNS[name] for name in columns})
 
 
 def write_primes(primes: Sequence[Trigram]) -> str:

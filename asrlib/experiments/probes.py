@@ -16,6 +16,7 @@ from asrlib.stimuli.trigrams.patterns import TOKEN_COLUMNS, Trigram
 from asrlib.stimuli.vocabulary import pause_id
 from asrlib.store.sources import AnySubject, source_of
 from asrlib.subjects.checkpoint import PROTOCOLS
+from asrlib.subjects.rows import Tokens
 
 if TYPE_CHECKING:
     from asrlib.subjects.protocol import Subject
@@ -65,8 +66,15 @@ def trigram_readout(protocol: str, pause: int) -> Readout:
 
 def as_strings(block: TrigramBlock, pause: int) -> Block:
     primes, probes = block
-    sequence = tuple(token for prime in primes for token in (*prime, pause))
-    return Block(sequence, [[(token,) for token in probe] for probe in probes])
+    return Block(with_pauses(primes, pause), as_words(probes))
+
+
+def with_pauses(primes: Iterable[Trigram], pause: int) -> Tokens:
+    return tuple(token for prime in primes for token in (*prime, pause))
+
+
+def as_words(probes: Iterable[Trigram]) -> list[Sequence[Tokens]]:
+    return [((first,), (second,), (third,)) for first, second, third in probes]
 
 
 def by_probe(words: np.ndarray) -> np.ndarray:

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from contextlib import contextmanager
+from copy import copy
+from functools import cache, partial
+from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -43,32 +48,67 @@ class Questions(NamedTuple):
     cells: list[int]  # where each answer is added, in a flat [words, 2] table
 
 
+class _Steps(NamedTuple):
+    """What some probes ask, whichever primes they follow."""
+
+    inputs: list[tuple[bool, Tokens, int]]  # whether primed, the pieces that are known, and how many are to come
+    asked: list[int]  # for each question, its input
+    tokens: list[int]
+    cells: list[int]
+
+
 def questions(subject: Subject, blocks: Iterable[Block], readout: Readout) -> Questions:
     """For each probe, a reading for every piece of its scored words with the primes, and then without them."""
-    asked, words_before = Questions([], [], []), 0
-    for primes, probes in blocks:
-        framed: dict[tuple[int, Tokens, int], Reading] = {}
-        for probe in probes:
-            pieces = tuple(chain.from_iterable(probe))
-            owners = [number - readout.first_word for number, word in enumerate(probe) for _ in word]
-            for column, context in enumerate((primes, ())):
-                for known in range(owners.index(0), len(pieces)):
-                    to_come = len(pieces) - known
-                    if (key := (column, pieces[:known], to_come)) not in framed:
-                        framed[key] = subject.framing.frame(
-                            context + pieces[:known], to_come=to_come, pause=readout.pause, protocol=readout.protocol
-                        )
-                    asked.readings.append(framed[key])
-                    asked.tokens.append(pieces[known])
-                    asked.cells.append(2 * (words_before + owners[known]) + column)
-            words_before += len(probe) - readout.first_word
+    framing = copy(subject.framing)
+    framing.special = cache(framing.special)  # type: ignore[method-assign]  # a tokenizer is slow to name its tokens
+    frame = partial(framing.frame, pause=readout.pause, protocol=readout.protocol)
+    asked = Questions([], [], [])
+    for probes, alike in groupby(blocks, attrgetter("probes")):
+        steps = _steps(probes, readout.first_word)
+        unprimed = [None if primed else frame(known, to_come=to_come) for primed, known, to_come in steps.inputs]
+        for primes, _ in alike:
+            framed = [
+                reading or frame(primes + known, to_come=to_come)
+                for reading, (_, known, to_come) in zip(unprimed, steps.inputs, strict=True)
+            ]
+            before = asked.cells[-1] + 1 if asked.cells else 0
+            asked.readings.extend([framed[number] for number in steps.asked])
+            asked.tokens.extend(steps.tokens)
+            asked.cells.extend([before + cell for cell in steps.cells])
     return asked
+
+
+def _steps(probes: Sequence[Sequence[Tokens]], first_word: int) -> _Steps:
+    inputs: dict[tuple[bool, Tokens, int], int] = {}
+    asked, tokens, cells, before = [], [], [], -first_word
+    for probe in probes:
+        pieces = sum(probe, ())
+        owners = [before + number for number, word in enumerate(probe) for _ in word]
+        for primed in (True, False):
+            for known in range(owners.index(before + first_word), len(pieces)):
+                asked.append(inputs.setdefault((primed, pieces[:known], len(pieces) - known), len(inputs)))
+                tokens.append(pieces[known])
+                cells.append(2 * owners[known] + (not primed))
+        before += len(probe) - first_word
+    return _Steps(list(inputs), asked, tokens, cells)
 
 
 def score_strings(subject: Subject, blocks: Iterable[Block], readout: Readout) -> np.ndarray:
     """[words, 2]: the log2 probability of each scored word with the primes and without them."""
     readings, tokens, cells = questions(subject, blocks, readout)
     return np.bincount(cells, subject.log2_probabilities(readings, tokens)).reshape(-1, 2)
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """So many small tuples would have Python search all of torch for circular references, for a fifth of the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 class CycleScorer(ABC, Generic[Drawn]):
@@ -103,6 +143,7 @@ class CycleScorer(ABC, Generic[Drawn]):
     def chunks(self, cycles: Sequence[int]) -> Iterator[Sequence[int]]:
         return (cycles[start : start + self.cycles_at_once] for start in range(0, len(cycles), self.cycles_at_once))
 
+    @_without_collections()
     def score(self, cycles: Sequence[int]) -> pd.DataFrame:
         """The rows of these cycles, as they are stored."""
         drawn = {number: self.draw(number) for number in cycles}

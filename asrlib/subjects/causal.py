@@ -5,23 +5,15 @@ from contextlib import contextmanager
 from functools import cached_property
 
 import torch
-from transformers import DynamicCache
 
 from asrlib.subjects.framing import LeftToRight
 from asrlib.subjects.narrowing import Spots
 from asrlib.subjects.network import NetworkSubject
-from asrlib.subjects.rows import Reading, Row, plain_rows, subtree_ends, tree_rows
+from asrlib.subjects.rows import Reading, Row, longest, plain_rows, subtree_ends, tree_rows
 
 # Architectures that take order from the attention mask and the position ids alone. Each is tested against its own
 # plain forward pass. Any other may be recurrent or count columns (ALiBi, local attention), and runs plainly.
 TREE_ARCHITECTURES = ("gpt2", "gpt_neox", "llama", "mistral", "opt", "qwen2", "qwen3", "gemma2")
-
-
-class _NoCache(DynamicCache):
-    """Keeps nothing. With neither a cache nor a mask, transformers waits for the device to look for packed texts."""
-
-    def update(self, keys: torch.Tensor, values: torch.Tensor, *_: object, **__: object) -> tuple[torch.Tensor, ...]:
-        return keys, values
 
 
 class CausalSubject(NetworkSubject):
@@ -33,7 +25,7 @@ class CausalSubject(NetworkSubject):
     def path(self, readings: Sequence[Reading]) -> str:
         config = self.model.config
         window = getattr(config, "sliding_window", None) or self.max_length
-        fits = config.model_type in TREE_ARCHITECTURES and all(len(ids) <= window for ids, _ in readings)
+        fits = config.model_type in TREE_ARCHITECTURES and longest(readings) <= window
         fits &= config._attn_implementation in ("sdpa", "eager")  # other kernels may pass over the tree's mask
         return "tree" if fits and not (self._rescales_positions or self._looks_ahead) else "plain"
 
@@ -46,10 +38,11 @@ class CausalSubject(NetworkSubject):
         with self._last_mlp_only_at(spots, ids.shape):
             return self.run_narrowed(spots, ids, **self._order(ids, batch), use_cache=False)
 
-    def _order(self, ids: torch.Tensor, batch: Sequence[Row]) -> dict[str, object]:
+    def _order(self, ids: torch.Tensor, batch: Sequence[Row]) -> dict[str, torch.Tensor]:
         """The inputs that show each token its own ancestors only."""
-        if not any(row.branches for row in batch):  # without a mask of ours, attention skips half of its work
-            return {"past_key_values": _NoCache()}
+        # Without a mask of ours, attention skips half of its work. But transformers would wait for a device to tell.
+        if ids.is_cpu and not any(row.branches for row in batch):
+            return {"attention_mask": torch.ones_like(ids)}
         padded = [row.depths + [0] * (ids.shape[1] - len(row.depths)) for row in batch]
         depths, ends = self._tensor([padded, list(map(subtree_ends, padded))])
         hidden = ~ancestors(ends)

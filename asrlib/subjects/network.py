@@ -22,7 +22,7 @@ from asrlib.subjects.framing import Framing
 from asrlib.subjects.memory import is_out_of_memory
 from asrlib.subjects.narrowing import Spots, in_parts, narrowed
 from asrlib.subjects.protocol import Effort, TokenSet, check_length
-from asrlib.subjects.rows import Reading, Row, batches, plain_rows
+from asrlib.subjects.rows import Reading, Row, batches, longest, plain_rows
 from asrlib.subjects.state import LoadedState
 
 # Given a [spots, vocabulary] table, the spots of some readings in it, and their numbers: what is wanted of each.
@@ -162,7 +162,7 @@ class NetworkSubject(ABC):
 
     def _answers(self, readings: Sequence[Reading], answer: _Answer) -> np.ndarray:
         """The host prepares each batch while the device runs the last, and fetches all their answers at the end."""
-        check_length(self, max(len(ids) for ids, _ in readings))
+        check_length(self, longest(readings))
         rows = self.rows(readings)
         self.check_ids(set().union(*(row.ids for row in rows)))
         with as_for_scoring(self.model, device_of(self.model)):

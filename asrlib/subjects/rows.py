@@ -2,17 +2,20 @@
 
 import math
 import sys
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, count
-from operator import ne
+from operator import itemgetter, ne
 from typing import NamedTuple
 
 Tokens = tuple[int, ...]
+Reads = dict[int, list[int]]  # by position or column, the numbers of the readings that it answers
 
 # Attention is quadratic in a row's length, and a matrix product is slow on very short rows.
 _SMALL_TREE = 64
 _FEW_BRANCHES, _MANY_BRANCHES = 512, 8192  # in tokens, beside a tree's trunk
+_USUAL_BRANCH = 3  # neighbours mostly differ in their last few tokens, so the rest is compared at once
 _LEAST_FILL = 0.9  # of a batch's width, for a tree
 
 
@@ -26,7 +29,7 @@ class Reading(NamedTuple):
 @dataclass(slots=True)
 class Row:
     ids: list[int] = field(default_factory=list)
-    reads: dict[int, list[int]] = field(default_factory=dict)  # by column, the numbers of the readings that it answers
+    reads: Reads = field(default_factory=dict)
     depths: list[int] = field(default_factory=list)  # in a tree, each token's position in its own sequence
 
     @property
@@ -34,24 +37,22 @@ class Row:
         return bool(self.depths) and self.depths[-1] < len(self.depths) - 1
 
 
+def longest(readings: Sequence[Reading]) -> int:
+    return max(map(len, map(itemgetter(0), readings)))
+
+
 def plain_rows(readings: Sequence[Reading]) -> list[Row]:
-    rows: dict[Tokens, Row] = {}
-    met: dict[int, Row] = {}  # a long text's readings all hold one tuple, which would take long to hash for each
-    for number, (ids, position) in enumerate(readings):
-        if (row := met.get(id(ids))) is None:
-            row = met[id(ids)] = rows.setdefault(ids, Row(list(ids), {}, []))
-        row.reads.setdefault(position, []).append(number)
-    return list(rows.values())
+    return [Row(list(ids), reads) for ids, reads in _sequences(readings).items()]
 
 
 def tree_rows(readings: Sequence[Reading]) -> list[Row]:
     """Prefix trees in depth-first order, so that a prefix which sequences share is computed once."""
     trees: list[Row] = []
-    previous: list[int] = []
+    previous: Tokens = ()
     columns: list[int] = []  # where the tokens of `previous` are in the last tree
+    sequences = sorted(_sequences(readings).items(), key=itemgetter(0))
     # Short sequences come first, so that they fill trees of their own and do not lie as scraps between the long ones.
-    for sequence in sorted(plain_rows(readings), key=lambda row: (len(row.ids) >= _SMALL_TREE, row.ids)):
-        ids = sequence.ids
+    for ids, reads in sorted(sequences, key=lambda sequence: len(sequence[0]) >= _SMALL_TREE):
         shared = _shared_length(previous, ids)
         if not trees or _better_apart(len(trees[-1].ids), shared, len(ids)):
             trees.append(Row())
@@ -60,7 +61,7 @@ def tree_rows(readings: Sequence[Reading]) -> list[Row]:
         columns[shared:] = range(len(tree.ids), len(tree.ids) + len(ids) - shared)
         tree.ids += ids[shared:]
         tree.depths += range(shared, len(ids))
-        for position, numbers in sequence.reads.items():
+        for position, numbers in reads.items():
             tree.reads.setdefault(columns[position], []).extend(numbers)
         previous = ids
     return trees
@@ -94,9 +95,23 @@ def batches(rows: Sequence[Row], tokens: int, reads: int = sys.maxsize) -> Itera
         yield from (group[len(group) * part // parts : len(group) * (part + 1) // parts] for part in range(parts))
 
 
-def _shared_length(first: list[int], second: list[int]) -> int:
-    differences = compress(count(), map(ne, first, second))
-    return next(differences, min(len(first), len(second)))
+def _sequences(readings: Sequence[Reading]) -> dict[Tokens, Reads]:
+    sequences: dict[Tokens, Reads] = {}
+    met: dict[int, Reads] = {}  # many readings hold one tuple, which would take long to hash for each
+    for number, reading in enumerate(readings):
+        ids = reading.ids
+        if (reads := met.get(id(ids))) is None:
+            reads = met[id(ids)] = sequences.setdefault(ids, defaultdict(list))
+        reads[reading.position].append(number)
+    return sequences
+
+
+def _shared_length(first: Tokens, second: Tokens) -> int:
+    shorter = min(len(first), len(second))
+    start = max(0, shorter - _USUAL_BRANCH)
+    if first[:start] != second[:start]:
+        start = 0
+    return next(compress(count(start), map(ne, first[start:], second[start:])), shorter)
 
 
 def _better_apart(tree_size: int, shared: int, length: int) -> bool:

@@ -13,6 +13,7 @@ from transformers import PreTrainedModel, get_cosine_schedule_with_warmup
 
 from asrlib.errors import UserError
 from asrlib.files.replacing import replacing
+from asrlib.files.study_code import training_stamp
 from asrlib.subjects.devices import upload
 
 
@@ -37,17 +38,21 @@ class Progress:
     def __init__(self, file: Path) -> None:
         self.file = file
         self.notes: list[dict[str, Any]] = []
+        self.code = ""  # a digest of the code that trains
 
     def save(self, step: int, parts: list[Any]) -> None:
         self.file.parent.mkdir(parents=True, exist_ok=True)
+        states = [part.state_dict() for part in parts]
         with replacing(self.file) as unfinished:
-            torch.save({"step": step, "notes": self.notes, "parts": [part.state_dict() for part in parts]}, unfinished)
+            torch.save({"step": step, "notes": self.notes, "code": self.code, "parts": states}, unfinished)
 
     def restore(self, parts: list[Any]) -> int:
-        """The step that had been reached."""
+        """The step that had been reached, unless by other code."""
         if not self.file.is_file():
             return 0
         saved = torch.load(self.file, map_location="cpu", weights_only=True)
+        if saved.get("code", self.code) != self.code:
+            return 0
         for part, state in zip(parts, saved["parts"], strict=True):
             part.load_state_dict(state)
         self.notes = saved["notes"]
@@ -71,6 +76,8 @@ def train(
     optimizer = torch.optim.AdamW(network.parameters(), learning_rate, betas=(0.9, 0.98), fused=True)
     schedule = get_cosine_schedule_with_warmup(optimizer, steps // 20, steps)
     pauses = {math.ceil(steps * number / tests) for number in range(1, tests + 1)}
+    if progress:
+        progress.code = training_stamp(network, next_batch)
     done = progress.restore([network, optimizer, schedule]) if progress else 0
     for _ in range(done):
         next_batch()

@@ -55,9 +55,13 @@ def load_network(
     if checkpoint.origin == "untrained":
         with seeded(0):
             return tune(moved(loader.from_config(config, dtype=dtype), device)).eval()
-    # With a device map, each tensor goes from its file to its device, and the host never holds the whole.
-    options = {"config": config, "dtype": dtype, "device_map": "auto" if device == SPLIT else device}
-    options["use_kernels"] = False  # on a GPU, it would fetch code from the hub to stand in for some layers
+    device_map: object = device  # with one, each tensor goes from its file to its device, and the host never holds all
+    if device == SPLIT:
+        with torch.device("meta"):
+            outline = loader.from_config(config, dtype=dtype)
+        device_map = _spread(outline)
+    # On a GPU, `use_kernels` would fetch code from the hub to stand in for some layers.
+    options = {"config": config, "dtype": dtype, "device_map": device_map, "use_kernels": False}
     network, report = from_checkpoint(partial(_read_weights, loader, **options), checkpoint)
     if missing := sorted(report["missing_keys"]):
         raise UserError(
@@ -82,11 +86,17 @@ def _read_weights(loader: type[transformers.AutoModel], folder: Path, **options:
 
 def moved(network: transformers.PreTrainedModel, device: str) -> transformers.PreTrainedModel:
     """A model that is in memory, on this device."""
-    if device != SPLIT:
-        return network.to(choose_device(device))
-    whole = {"no_split_module_classes": list(network._no_split_modules or ())}
-    memory = accelerate.utils.get_balanced_memory(network, **whole) | {"cpu": sys.maxsize}  # it is there already
-    return accelerate.dispatch_model(network, accelerate.infer_auto_device_map(network, memory, **whole))
+    if device == SPLIT:
+        return accelerate.dispatch_model(network, _spread(network, cpu=sys.maxsize))  # the host holds it already
+    return network.to(choose_device(device))
+
+
+def _spread(network: transformers.PreTrainedModel, **bytes_free: int) -> dict[str, int | str]:
+    """Whole layers, evenly over the accelerators, then into the host's memory, and the rest left on the disk."""
+    stacks = (module for module in network.modules() if isinstance(module, torch.nn.ModuleList))
+    whole = [*{type(layer).__name__ for stack in stacks for layer in stack}, *(network._no_split_modules or ())]
+    memory = accelerate.utils.get_balanced_memory(network, no_split_module_classes=whole) | bytes_free
+    return accelerate.infer_auto_device_map(network, memory, no_split_module_classes=whole)
 
 
 @contextmanager
