@@ -71,6 +71,7 @@ def plain(subject, before, probe, pause, score_pause=False):
             ]
             logits = model(torch.tensor([ids])).logits[0, len(seen) + 1]
         elif subject.family == "xlnet":
+            seen = tokens.encode(subject.checkpoint.padding, add_special_tokens=False) + seen
             last = torch.zeros(1, 1, len(seen) + 1).index_fill(2, torch.tensor(len(seen)), 1)
             ids = torch.tensor([[*seen, tokens.mask_token_id]])
             logits = model(ids, perm_mask=last.expand(1, len(seen) + 1, -1), target_mapping=last).logits[0, 0]
@@ -105,11 +106,15 @@ strings = st.lists(
 groups = st.fixed_dictionaries({"one": strings, "two": strings}, optional={"three": strings})
 
 
-@pytest.mark.parametrize("model_type", ["gpt2", "bloom", "bert", "xlnet"])
+@pytest.fixture(scope="module", params=["gpt2", "bloom", "bert", "xlnet"])
+def any_subject(request, tiny_folder):
+    return asrlib.load_subject(tiny_folder(request.param), "cpu", padding="gus gut" if request.param == "xlnet" else "")
+
+
 @settings(max_examples=8)
 @given(primes=groups, probes=groups, pause=st.sampled_from([".", ",", ""]))
-def test_any_small_design_gives_plain_numbers(tiny, model_type, primes, probes, pause):
-    assert_plain(tiny(model_type), primes, probes, pause)
+def test_any_small_design_gives_plain_numbers(any_subject, primes, probes, pause):
+    assert_plain(any_subject, primes, probes, pause)
 
 
 def one_language(words, sample, **more):
