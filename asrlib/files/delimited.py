@@ -81,11 +81,10 @@ def is_table(path: Path, names: Collection[str]) -> bool:
     top = _top(path, Names((), names))
     if top.start is None or filled(top.header) < 2:
         return top.has_row_names
-    is_even = {len(row) for row in top.body.values()} == {len(top.header)}
-    if top.separator == "\t":
-        return top.start == 0 or is_even or top.has_row_names
-    is_prose = f"{top.separator} " in top.lines[top.start] and any(" " in name for name in top.header)
-    return top.has_row_names or (is_even and not is_prose)
+    even = [len(row) == len(top.header) for row in top.body.values()]
+    if top.separator != "\t" and f"{top.separator} " in top.lines[top.start]:  # as in prose
+        return all(even) and len(even) > (2 if top.start else 0) and not any(" " in name for name in top.header)
+    return top.start == 0 or top.has_row_names or 2 * sum(even) > len(even)
 
 
 def is_like_table(path: Path, names: Collection[str]) -> bool:
@@ -94,7 +93,7 @@ def is_like_table(path: Path, names: Collection[str]) -> bool:
     if len(top) < 3:
         return False
     for separator in ("\t", r"[,;|](?!\s|$|\d{3}\b|\p{P})"):
-        if all(regex.search(separator, line) for line in top[len(top) // 4 :]):  # below any title
+        if sum(bool(regex.search(separator, line)) for line in top) >= 0.8 * len(top):  # all but a title
             return True
     header, *body = (line.lower().split() for line in top)
     is_numbered = all(len(row) >= len(header) and any(map(NUMBER.fullmatch, row)) for row in body)
@@ -122,7 +121,7 @@ def _top(path: Path, names: Names) -> _Top:
 def _has_quoting(path: Path, top: _Top, as_typed: bool) -> bool:
     """Whether a TSV's quotation marks wrap cells, as those of spreadsheets and pandas do, or are those of speech."""
     start = (top.start or 0) + 1
-    if not any('"' in line for line in islice(lines(path), start, None)):
+    if not sum('"' in line for line in islice(lines(path), start, None)):  # a quick pass, which also checks the limits
         return False
     wrapped: dict[str, tuple[int, int]] = {}  # the row and column of each cell that could be either
     bare_columns, bare_marks = set(), set()

@@ -9,7 +9,8 @@ from typing import TextIO
 from asrlib.errors import UserError
 
 MAX_BYTES = 200_000_000
-MAX_LINE = 2_000_000  # characters, in a table
+MAX_LINES = 5_000_000  # of a table, the empty ones included
+MAX_LINE = 2_000_000  # characters
 
 FilePath = str | os.PathLike[str]
 
@@ -33,6 +34,8 @@ def lines(path: Path) -> Iterator[str]:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
             if len(line) > MAX_LINE:
                 raise UserError(f"Line {number} of {path.name} is longer than the limit of {MAX_LINE:,} characters.")
+            if number > MAX_LINES:
+                raise UserError(f"{path.name} has more than the limit of {MAX_LINES:,} lines. Split it.")
             yield line
 
 

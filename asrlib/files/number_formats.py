@@ -13,9 +13,9 @@ _MONTHS = "January February March April May June July August September October N
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # noqa: SIM905
 _SECTIONS = regex.compile(r'(?:^|;)((?:"[^"]*"|[\\_*].|[^;])*)')
 _PART = regex.compile(
-    r'"(?<text>[^"]*)"|\\(?<text>.)|\[\$(?<text>[^-\]]+)(?:-[\w-]+)?\]|(?<text>[-+/():. \p{Sc}]|, )'
+    r'"(?<text>[^"]*)"|\\(?<text>.)|\[\$(?<text>[^-\]]+)(?:-[\w-]+)?\]|(?<text>[-+/(): \p{Sc}]|, |\.(?![0#]))'
     r"|(?<pad>[_*].)|\[(?:black|blue|cyan|green|magenta|red|white|yellow|color ?\d+|\$-(?:[48]09|en-\w\w))\]"
-    r"|(?<code>general|am/pm|y+|m+|d+|h+|s+|[#0]+(?:,[#0]+)*(?:\.0*#*)?|.)",
+    r"|(?<code>general|am/pm|y+|m+|d+|h+|s+|[#0]+(?:,[#0]+)*(?:\.0*#*)?|\.0*#*|.)",
     regex.IGNORECASE | regex.DOTALL,
 )
 _DIGITS = regex.compile(r"(?<whole>[#,]*[0,]*)(?:\.(?<zeros>0*)(?<more>#*))?")
@@ -32,7 +32,7 @@ def shown(value: object, number_format: str) -> str | None:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, str):
-        has_text = len(sections) == 4 or any(part.code == "@" for part in sections[-1])
+        has_text = len(sections) == 4 or {part.code for part in sections[-1]} - {""} == {"@"}
         return "".join(value if code == "@" else text for text, code in sections[-1]) if has_text else value
     if isinstance(value, int | float):
         return (

@@ -92,8 +92,8 @@ def _body(
             raise _too_many(name, max_rows)
         if any(row[width:]):
             raise UserError(
-                f"Row {number} of {name} has more cells than the header. Give every column a name, and put quotes "
-                "around a cell that holds the separator."
+                f"Row {number} of {name} has more cells than the header. Give every column a name (in R, "
+                "row.names = FALSE), and put quotes around a cell that holds the separator."
             )
         row = row[:width] + [""] * (width - len(row))
         if is_distinct and row == header:

@@ -196,6 +196,7 @@ def test_what_leaves_no_doubt_is_read(columns, options, texts):
         ("a.csv", "n,word\n1,7,a\n2,7,b\n", "a b"),
         ("a.csv", "n,word\n1,a,\n2,b,\n", "a b"),
         ("a.csv", "word,next\na,word\nword,sentence\n", "a word"),
+        ("a.txt", 'n;word;note\n1;a;"two\nlines"\n1;b\n', "a b"),
         ("a.txt", "In a\nword, he left\nat noon, alone.\n", "In a word, he left at noon, alone."),
     ],
 )
@@ -225,9 +226,12 @@ def test_a_file_that_could_be_misread_is_refused(tmp_path, name, content, messag
         read(tmp_path / name)
 
 
-@pytest.mark.parametrize(("module", "limit"), [(reader, "MAX_WORDS"), (reader, "MAX_TEXT_BYTES"), (inputs, "MAX_LINE")])
+@pytest.mark.parametrize(
+    ("module", "limit"),
+    [(reader, "MAX_WORDS"), (reader, "MAX_TEXT_BYTES"), (inputs, "MAX_LINE"), (inputs, "MAX_LINES")],
+)
 def test_a_table_past_a_limit_is_refused(tmp_path, monkeypatch, module, limit):
-    (tmp_path / "a.csv").write_text("sentence\n" + "a b c d e f " * 3)
+    (tmp_path / "a.csv").write_text("sentence\n" + "a b c d e f " * 3 + "\n" * 10)
     monkeypatch.setattr(module, limit, 10)
     with pytest.raises(UserError, match="the limit of"):
         read(tmp_path / "a.csv")

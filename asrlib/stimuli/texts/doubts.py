@@ -28,7 +28,7 @@ _NUMBER = r"[-+]?\d+(?:[.,]\d+)?"
 
 # What may mark a target or a region: its pattern, the option that reads it so, and whether prose has it now and then.
 _STIMULUS_MARKS = {
-    "*": (r"(?<![\d*])\*\p{L}|\*\d[^*]{0,40}\*", "--marks", False),
+    "*": (r"(?<![\d*])\*\p{L}|(?<![\w*])\*+\p{P}?\p{L}|\*\d[^*]{0,40}\*", "--marks", False),
     "|": (r"\|", "--region-marks", False),
     "/": (r" / |\p{L}/\p{L}[^/:]{0,80}/\p{L}", "--region-marks", True),
     "_": (r"\b_[^_]{1,200}_\b", "--marks", True),

@@ -173,7 +173,7 @@ def _split(
     if layout.order:
         raise UserError(f"`--order` is for a table with a row a word. The sentences of {name} are read as they come.")
     check_free(table, ["word_number", "word"], name)
-    counts = sentences.str.count(" ").to_numpy() + 1
+    counts = np.array([sentence.count(" ") + 1 for sentence in sentences], int)
     _check_length(counts[sentences != ""].sum(), name)
     places = np.repeat(np.arange(len(table)), counts)
     words = pd.Series(" ".join(sentences).split(" "), dtype="str")
