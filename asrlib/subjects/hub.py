@@ -72,13 +72,12 @@ def _listing(checkpoint: Checkpoint, snapshot: Path, weights: bool) -> list[str]
 
 
 def _has_whole_tokenizer(model: str, snapshot: Path) -> bool:
-    """As far as a cache shows that transformers filled, which keeps no list, but a record of each file not found."""
+    """For a cache that transformers filled. It keeps no list of files, but a record of each that the hub lacked."""
     if not all((snapshot / name).exists() for name in ("tokenizer.json", "tokenizer_config.json")):
         return False
-    names_its_tokens = (
-        not settings(snapshot / "tokenizer_config.json").keys().isdisjoint({"added_tokens_decoder", "backend"})
-    )
-    return names_its_tokens or bool(try_to_load_from_cache(model, "special_tokens_map.json", revision=snapshot.name))
+    if {"added_tokens_decoder", "backend"} & settings(snapshot / "tokenizer_config.json").keys():
+        return True  # it names the special tokens itself, where an older one leaves that to a further file
+    return try_to_load_from_cache(model, "special_tokens_map.json", revision=snapshot.name) is not None
 
 
 def _fetch(checkpoint: Checkpoint, name: str, commit: str | None = None) -> str:

@@ -85,7 +85,7 @@ def load_outline(checkpoint: Checkpoint) -> NetworkSubject:
     config = _config(checkpoint)
     family, loader = _family(config, checkpoint)
     with torch.device("meta"):
-        network = loader.from_config(config)
+        network = loader.from_config(config).to("meta")  # XLNet makes some weights on the CPU all the same
     return family(network, load_tokenizer(checkpoint), checkpoint)
 
 

@@ -6,6 +6,8 @@ import torch
 
 import asrlib
 from asrlib.analysis.normalization import LOG_PROBABILITIES
+from asrlib.subjects.checkpoint import name_checkpoint
+from asrlib.subjects.loading import load_outline
 from asrlib.subjects.rows import Reading
 
 PRIMES, PROBES = [[20, 21, 20], [22, 23, 22]], [[30, 31, 30], [30, 30, 31], [32, 31, 31]]
@@ -48,3 +50,10 @@ def test_the_hidden_target_cannot_influence_its_own_score(tiny):
 
     assert np.ptp(with_token_at(reading.position)) < 1e-5
     assert np.ptp(with_token_at(reading.position - 1)) > 0.01
+
+
+def test_an_outline_frames_an_input_without_weights(tiny, tiny_folder):
+    outline = load_outline(name_checkpoint(tiny_folder("xlnet")))
+    assert all(weights.is_meta for weights in outline.model.parameters())
+    readings = [each.framing.frame_span((20, 21), range(2), bos=True) for each in (outline, tiny("xlnet"))]
+    assert readings[0] == readings[1]
