@@ -116,7 +116,8 @@ class StoredRun:
             self.folder.mkdir(parents=True, exist_ok=True)
             with FileLock(self.folder / ".lock"):
                 empty = {"format": FORMAT_VERSION, **description, "scored_with": [], "blocks": {}}
-                manifest = empty | self.manifest() if self.exists() else empty
+                stored = self.manifest() if self.exists() else {}
+                manifest = stored | {name: value for name, value in empty.items() if name not in stored}
                 yield manifest
                 text = json.dumps({**manifest, "checksum": _checksum(manifest)}, indent=1, ensure_ascii=False)
                 self._write(MANIFEST, f"{text}\n".encode())

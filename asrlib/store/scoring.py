@@ -125,7 +125,7 @@ def _with_progress(run: ModelRun, crew: Crew, units: Sequence[int]) -> Iterator[
     if not units:
         return
     label = f"Scoring {Path(run.checkpoint.model).name} {run.label}"
-    with tqdm(total=len(units), desc=label, unit=run.unit, leave=None) as progress:
+    with tqdm(total=len(units), desc=label, unit=run.unit, leave=None, delay=1) as progress:
         for scores, machine in crew.score_all(units):
             yield scores, machine
             progress.update(scores[run.unit].nunique())

@@ -69,7 +69,7 @@ def verify(store: Path, seed: int, device: str = "auto", folders: Sequence[Path]
     with outside.waiting_once():
         for checkpoint, group in by_model.items():
             try:
-                subject = load_checkpoint(_located(checkpoint, given, [stored for stored, _ in group]), device)
+                subject = load_checkpoint(located(checkpoint, given, [stored for stored, _ in group]), device)
             except UserError as error:
                 yield from (_not_rescored(stored, error) for stored, _ in group)
             else:
@@ -107,7 +107,7 @@ def _rescore_with(
     return Rescored(fresh.to_numpy(float), kept[fresh.columns].to_numpy(float), "values")
 
 
-def _located(checkpoint: Checkpoint, given: Sequence[Checkpoint], runs: Sequence[StoredRun]) -> Checkpoint:
+def located(checkpoint: Checkpoint, given: Sequence[Checkpoint], runs: Sequence[StoredRun]) -> Checkpoint:
     """With the path of a folder that has the model's digest: a given one, or the one that it was scored in."""
     if not (checkpoint.is_folder and checkpoint.can_be_loaded):
         return checkpoint

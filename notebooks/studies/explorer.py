@@ -22,7 +22,7 @@ from asrlib.publish.page import embedded_json
 from asrlib.stimuli.trigrams.design import PRIME_DESIGNS, SETTINGS, Design
 from asrlib.stimuli.trigrams.patterns import TOKEN_COLUMNS
 from asrlib.store.finding import stored_runs
-from asrlib.store.verification import _located
+from asrlib.store.verification import located
 from asrlib.subjects.checkpoint import PROTOCOLS, Checkpoint
 from studies.model_tables import kept_for
 
@@ -49,7 +49,7 @@ def explorer(store: Path, cycle: int) -> HTML:
             entries[keys] = {"keys": keys, "tokens": None} | _summary(scores)
             if not run.ranking and len(rows := scores[scores["cycle"] == cycle]):
                 with suppress(UserError):  # the model's folder has moved, and its tokenizer with it
-                    shown[_located(checkpoint, [], [stored])][keys] = rows
+                    shown[located(checkpoint, [], [stored])][keys] = rows
     for checkpoint, cycles in shown.items():
         spell = _speller(checkpoint, pd.concat(cycles.values()))
         for keys, rows in cycles.items():
