@@ -130,12 +130,20 @@ benchmark_table(
 # %%
 benchmark_table("gpu", "Table H", "Seconds for a cycle, on full-size models with random weights.")
 
+# %%
+benchmark_table(
+    "host",
+    "Table I",
+    "The processor's own milliseconds for a cycle, which a GPU may have to wait for: all but the model's forward pass. "
+    "Each is the median of three rounds, and is also given as a share of an earlier commit's.",
+)
+
 # %% [markdown]
 # ## Half precision
 
 # %%
 table(
-    "Table I",
+    "Table J",
     f"How far {model_name(model)}'s scores lie from float32's, in bits, over {cycles} cycles. The stored runs were "
     "made on a CPU, and a GPU rounds in other places.",
     errors,

@@ -17,6 +17,7 @@ _FORMATS = {
     "GFLOPS": "{:.0f}",
     "share of torch.mm": "{:.0%}",
     "share of fastest": "{:.0%}",
+    "share": "{:.0%}",
     "largest difference": "{:.4f}",
 }
 

@@ -52,8 +52,8 @@ def explorer(store: Path, cycle: int) -> HTML:
                     shown[located(checkpoint, [], [stored])][keys] = rows
     for checkpoint, cycles in shown.items():
         spell = _speller(checkpoint, pd.concat(cycles.values()))
-        for keys, rows in cycles.items():
-            entries[keys]["tokens"] = _tokens(rows, spell)
+        for entry, rows in cycles.items():
+            entries[entry]["tokens"] = _tokens(rows, spell)
     if not entries:
         raise UserError(f"There is no priming run of a pretrained model in {store}.")
     runs = [entries[keys] for keys in sorted(entries, key=_menu_order)]

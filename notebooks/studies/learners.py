@@ -98,7 +98,7 @@ class SamenessDetector(Learner):
         return since(ids == PAUSE)
 
 
-LEARNERS = {
+LEARNERS: dict[str, type[Learner]] = {
     "copier": Copier,
     "counter": Counter,
     "pause doubler": PauseDoubler,
