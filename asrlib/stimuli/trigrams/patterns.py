@@ -9,8 +9,7 @@ TOKEN_COLUMNS = ["token1", "token2", "token3"]
 
 def spell(pattern: str, **tokens: int) -> Trigram:
     """`spell("ABA", A=5, B=7)` is `(5, 7, 5)`."""
-    first, second, third = pattern
-    return tokens[first], tokens[second], tokens[third]
+    return tokens[pattern[0]], tokens[pattern[1]], tokens[pattern[2]]
 
 
 def pattern_of(trigram: Trigram) -> str:
