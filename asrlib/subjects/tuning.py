@@ -11,6 +11,7 @@ from asrlib.subjects.machine import processor
 
 _WIDEST_PRODUCT = 4096  # on a CPU, one product as wide as a vocabulary runs at half the rate of several narrow ones
 _LARGEST_REUSED_BYTES = 31 * 2**20
+_WIDENED_AT_ONCE = 2**22  # weights
 
 
 def prefers_onednn(name: str, instructions: str) -> bool:
@@ -20,6 +21,8 @@ def prefers_onednn(name: str, instructions: str) -> bool:
 
 _HAS_ONEDNN = hasattr(torch.ops.mkldnn, "_linear_pointwise")
 _USES_ONEDNN = _HAS_ONEDNN and prefers_onednn(processor(), torch.backends.cpu.get_cpu_capability())
+# Without AVX-512, an x86 processor has no half-precision products, and torch's stand-in is many times slower.
+_EMULATED = (torch.bfloat16, torch.float16) if torch.backends.cpu.get_cpu_capability() == "AVX2" else ()
 
 
 def tune(network: PreTrainedModel) -> PreTrainedModel:
@@ -28,15 +31,21 @@ def tune(network: PreTrainedModel) -> PreTrainedModel:
     for module in network.modules():
         if type(module) in _FASTER:
             module.__class__ = _FASTER[type(module)]  # in place, so that tied weights stay tied
-            if isinstance(module, Conv1D):  # the same matrix, laid out in memory as a linear layer's is
+            if (
+                isinstance(module, Conv1D) and module.weight.is_cpu
+            ):  # the same matrix, laid out in memory as a linear layer's is
                 module.weight.data = module.weight.data.T.contiguous().T
     return network
 
 
 def linear(hidden: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
     """A linear layer, by the fastest route that serves these tensors."""
-    usual = hidden.is_cpu and hidden.dtype == weight.dtype == torch.float32 and hidden.numel()
+    usual = hidden.is_cpu and hidden.dtype == weight.dtype and hidden.numel()
     if not usual or torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"):
+        return functional.linear(hidden, weight, bias)
+    if weight.dtype in _EMULATED:
+        return _widened(hidden, weight, bias)
+    if weight.dtype != torch.float32:
         return functional.linear(hidden, weight, bias)
     if len(weight) > 2 * _WIDEST_PRODUCT:
         # NumPy asks Linux for huge pages. In small ones, filling so large a table takes 5% of a GPT-2 cycle.
@@ -48,6 +57,15 @@ def linear(hidden: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None
     if _USES_ONEDNN:  # it could apply the GELU too, but takes several times as long over that as torch does
         return torch.ops.mkldnn._linear_pointwise(hidden, weight, bias, "none", [], "")
     return functional.linear(hidden, weight, bias)
+
+
+def _widened(hidden: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
+    """Half-precision products are summed in float32 anyway. So a part of the weights at a time is widened to that."""
+    product, wide = hidden.new_empty(*hidden.shape[:-1], len(weight)), hidden.float()
+    step = max(1, _WIDENED_AT_ONCE // weight.shape[1])
+    for rows in (slice(start, start + step) for start in range(0, len(weight), step)):
+        product[..., rows] = linear(wide, weight[rows].float(), None if bias is None else bias[rows].float())
+    return product
 
 
 class _Linear(torch.nn.Linear):

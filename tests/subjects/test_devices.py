@@ -9,6 +9,7 @@ import transformers
 import asrlib
 from asrlib import UserError
 from asrlib.analysis.normalization import LOG_PROBABILITIES
+from asrlib.subjects.training import Progress, train
 from asrlib.subjects.tuning import linear, prefers_onednn
 
 TOLERANCE = 0.002
@@ -95,6 +96,45 @@ def test_the_fast_product_is_torchs_own(shape, with_bias):
     for inference in (True, False):
         with torch.inference_mode(inference):
             torch.testing.assert_close(linear(hidden, weight, bias), expected)
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
+def test_a_widened_half_precision_product_is_torchs_own(dtype, monkeypatch):
+    monkeypatch.setattr("asrlib.subjects.tuning._EMULATED", [dtype])
+    monkeypatch.setattr("asrlib.subjects.tuning._WIDENED_AT_ONCE", 1000)
+    torch.manual_seed(0)
+    hidden, weight, bias = (torch.randn(shape).to(dtype) for shape in [(3, 7, 40), (90, 40), (90,)])
+    with torch.inference_mode():
+        torch.testing.assert_close(linear(hidden, weight, bias), torch.nn.functional.linear(hidden, weight, bias))
+
+
+def test_no_kernel_shortens_its_products_while_a_model_is_scored(tiny):
+    subject, seen, cudnn = tiny("gpt2"), set(), torch.backends.cudnn
+
+    def look(*_):
+        seen.update([cudnn.rnn.fp32_precision, cudnn.conv.fp32_precision])
+
+    with subject.model.register_forward_pre_hook(look):
+        asrlib.score_probes(subject, [[20, 21, 20]], [[30, 31, 30]])
+    assert seen == {"ieee"}
+    assert cudnn.rnn.fp32_precision == cudnn.conv.fp32_precision == "tf32"
+
+
+def test_a_saved_training_goes_on_only_with_the_code_that_began_it(tiny, tmp_path):
+    config = tiny("llama").model.config
+
+    def ones():
+        return np.ones((1, 4))
+
+    def zeros():
+        return np.zeros((1, 4))
+
+    def pauses(next_batch):
+        network, progress = transformers.AutoModelForCausalLM.from_config(config), Progress(tmp_path / "saved")
+        training = train(network, next_batch, steps=2, learning_rate=1e-3, tests=1, label="it", progress=progress)
+        return [step for step, _ in training]
+
+    assert [pauses(ones), pauses(ones), pauses(zeros)] == [[0, 2], [], [0, 2]]
 
 
 def test_a_loaded_model_can_still_be_trained_and_saved(tiny_folder, tmp_path):

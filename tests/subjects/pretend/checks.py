@@ -223,10 +223,12 @@ def test_heads_are_patched_as_on_the_cpu(load, layout):
     np.testing.assert_allclose(*map(patched, load("gpt2", layout)), rtol=0, atol=TOLERANCE)
 
 
-def test_training_goes_as_on_the_cpu_and_waits_only_at_its_pauses(tiny, tmp_path):
+def test_training_goes_on_as_on_the_cpu_and_seeds_no_device(tiny, tmp_path):
+    config = tiny("llama").model.config
+
     def losses(device, pauses, progress=None):
         with seeded(0):
-            network = transformers.AutoModelForCausalLM.from_config(tiny("llama").model.config).to(device)
+            network = transformers.AutoModelForCausalLM.from_config(config).to(device)
         batch = partial(np.random.RandomState(0).randint, 200, size=(2, 8))
         steps = train(network, batch, steps=6, learning_rate=1e-3, tests=3, label="a test", progress=progress)
         return [loss for _, (step, loss) in zip(range(pauses), steps, strict=False) if step]
