@@ -54,8 +54,8 @@ def runs_by_chapter(store: Path) -> HTML:
     runs, parts, used = _described(store)[0], [], set()
     for chapter in all_chapters():
         read = {file.parent.resolve() for file in files_read(chapter) if file.suffix == ".parquet"}
-        if chapter.notebook == "explorer":  # it opens whatever runs there are, and asks only for its tokens
-            read = {folder for folder in read if folder.parent.name == "tokens"}
+        if chapter.notebook == "explorer":  # it opens whatever runs there are, and only the tokens are its own
+            read = {folder for folder in runs.index if folder.parent.name == "tokens"}
         title = title_of(chapter).replace("*", "")  # Markdown's emphasis would show as typed
         parts.append(_folded(f"runs-of-{chapter.name}", title, runs[runs.index.isin(read)]))
         used |= read
