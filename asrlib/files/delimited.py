@@ -124,7 +124,8 @@ def _has_quoting(path: Path, top: _Top, as_typed: bool) -> bool:
     if not sum('"' in line for line in islice(lines(path), start, None)):  # a quick pass, which also checks the limits
         return False
     wrapped: dict[str, tuple[int, int]] = {}  # the row and column of each cell that could be either
-    bare_columns, bare_marks = set(), set()
+    bare_columns: set[int] = set()
+    bare_marks: set[str] = set()
     for number, line in enumerate(islice(lines(path), start, None), start + 1):
         cells = [cell.strip() for cell in line.split("\t")]
         if line.count('"') % 2 and len(cells) < len(top.header):
@@ -156,6 +157,11 @@ def _has_quoting(path: Path, top: _Top, as_typed: bool) -> bool:
 def _cells(
     text: Iterable[str], separator: str, *, has_quoting: bool = True, strict: bool = False
 ) -> Iterator[list[str]]:
-    quoting = csv.QUOTE_MINIMAL if has_quoting else csv.QUOTE_NONE
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, quoting=quoting, strict=strict)
+    reader = csv.reader(
+        text,
+        delimiter=separator,
+        skipinitialspace=True,
+        quoting=csv.QUOTE_MINIMAL if has_quoting else csv.QUOTE_NONE,
+        strict=strict,
+    )
     return ([cell.strip() for cell in row] for row in reader)

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
 from urllib.parse import unquote
 
 import numpy as np
@@ -38,6 +39,12 @@ _STIMULUS_MARKS = {
 }
 _MOST_IN_PROSE = 0.05  # the share of sentences
 
+# Other names for a column, as `letters_of` gives them.
+_LIKE_TARGET = regex.compile(
+    r"(?:target|critical|crit)s?(?:words?|regions?|text|(?<number>(?:word)?(?:position|pos|number|index)))?"
+)
+_LIKE_CONTEXT = regex.compile(r"(?:preceding|prior|left)?contexts?(?:sentences?|text)?")
+
 
 def ask(name: str, doubts: Iterable[str]) -> None:
     if found := " ".join(doubts):
@@ -50,6 +57,26 @@ def option(flag: str, *values: object) -> str:
     """As it is typed, once for each value."""
     typed = (shlex.quote(str(value)) for value in values)
     return "`" + " ".join(f"{flag}={each}" if each.startswith("-") else f"{flag} {each}" for each in typed) + "`"
+
+
+def letters_of(column: object) -> str:
+    """What the many spellings of a column's name share."""
+    return regex.sub(r"\P{L}", "", str(column)).lower()
+
+
+def unused_columns(unused: pd.DataFrame, *, context: bool, target: bool) -> Iterator[str]:
+    """Those that seem to hold the `context` or the `target`, where that is lacking."""
+    for column, cells in unused.items():
+        if (cells.astype("str").fillna("") == "").all():
+            continue
+        if context and _LIKE_CONTEXT.fullmatch(letters_of(column)):
+            yield f"The column {column} is not used: add {option('--context-column', column)} to put it first."
+        like = _LIKE_TARGET.fullmatch(letters_of(column))
+        is_misspelt = SequenceMatcher(None, letters_of(column), "target").ratio() > 0.82
+        if target and (like or is_misspelt):
+            flags = option("--target-column", column)
+            flags += " and `--target-is number`" if like and like["number"] else ""
+            yield f"No column is named target, so whole sentences would be scored: add {flags}."
 
 
 def software_marks(cells: pd.Series) -> Iterator[str]:

@@ -11,10 +11,10 @@ import regex
 from asrlib.errors import UserError
 from asrlib.files.columns import column_named
 from asrlib.stimuli.texts.columns import coded, groups, refuse_rows, rows_named
-from asrlib.stimuli.texts.doubts import ask, option
+from asrlib.stimuli.texts.doubts import ask, letters_of, option
 from asrlib.stimuli.texts.layout import WordLayout
 
-# Usual names of columns, in lower case and with nothing but their letters. The earlier are preferred.
+# Usual names of columns, as `letters_of` gives them. The earlier are preferred.
 _NUMBERED = "(?:id|index|idx|number|num|nr|no|n)"
 _PLACES = (
     rf"(?:word|ia|interestarea|w)(?:{_NUMBERED}|position|pos|order)(?:(?:with)?in\w+)?|wordin\w+number",
@@ -149,8 +149,7 @@ class Rows:
                 yield f"The text that begins {' '.join(words[:4])!r} comes several times over: add {by}, {way_out}."
 
     def _usual(self, names: Sequence[str]) -> list[str]:
-        letters = {column: regex.sub(r"\P{L}", "", column).lower() for column in self.others}
-        return [column for pattern in names for column in self.others if regex.fullmatch(pattern, letters[column])]
+        return [each for pattern in names for each in self.others if regex.fullmatch(pattern, letters_of(each))]
 
     def _varying_labels(self) -> list[str]:
         """The columns that might tell texts apart, the likeliest first."""

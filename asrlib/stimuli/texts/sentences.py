@@ -4,14 +4,10 @@ import logging
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
-import regex
 
 from asrlib.errors import UserError
 from asrlib.files.columns import column_named
@@ -43,11 +39,6 @@ _USUAL = ("sentence", "target", "occurrence", "item", "condition")
 _OTHER_COLUMNS = (
     "`--sentence-column` or `--region-columns` names others, and `asrlib words` takes a table with a row a word."
 )
-# Other names for a column, in lower case and with nothing but their letters.
-_LIKE_TARGET = regex.compile(
-    r"(?:target|critical|crit)s?(?:words?|regions?|text|(?<number>(?:word)?(?:position|pos|number|index)))?"
-)
-_LIKE_CONTEXT = regex.compile(r"(?:preceding|prior|left)?contexts?(?:sentences?|text)?")
 PLAIN_LAYOUT = Layout()
 
 log = logging.getLogger(__name__)
@@ -215,23 +206,16 @@ class _Reader:
         )
         read = pd.Series([text for _, text in pairs], self.table.index[[place for place, _ in pairs]], "str")
         read = read.str.replace("\n", " ")
-        marks = chain(doubts.software_marks(read), doubts.stimulus_marks(read, has_targets=True))
-        return chain(self._unused_columns(), marks, doubts.answers(self.table, np.logical_not(self.skipped)))
+        yield from doubts.unused_columns(
+            self._unused(), context=not self.layout.context_column, target=self._scores_whole
+        )
+        yield from doubts.software_marks(read)
+        yield from doubts.stimulus_marks(read, has_targets=True)
+        yield from doubts.answers(self.table, ~self.skipped)
 
-    def _unused_columns(self) -> Iterator[str]:
+    def _unused(self) -> pd.DataFrame:
         used = {column_named(self.table, column, self.name) for column in self.columns}
-        for place, (column, values) in enumerate(self.table.items()):
-            letters = regex.sub(r"\P{L}", "", str(column)).lower()
-            if place in used or (values.astype("str").fillna("") == "").all():
-                continue
-            if not self.layout.context_column and _LIKE_CONTEXT.fullmatch(letters):
-                flags = doubts.option("--context-column", column)
-                yield f"The column {column} is not used: add {flags} to put it before the sentence."
-            like = _LIKE_TARGET.fullmatch(letters)
-            if self._scores_whole and (like or SequenceMatcher(None, letters, "target").ratio() > 0.82):
-                flags = doubts.option("--target-column", column)
-                flags += " and `--target-is number`" if like and like["number"] else ""
-                yield f"No column is named target, so whole sentences would be scored: add {flags}."
+        return self.table.iloc[:, [place not in used for place in range(self.table.shape[1])]]
 
     def warn(self) -> None:
         name = self.name
