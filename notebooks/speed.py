@@ -125,15 +125,26 @@ benchmark_table(
 )
 
 # %% [markdown]
+# ## Large models on a CPU
+
+# %%
+benchmark_table(
+    "large_models",
+    "Table H",
+    "Time and peak memory in each precision. The differences are those of a word's score from float32's, and the last "
+    "column is the grammar's effect, all in bits.",
+)
+
+# %% [markdown]
 # ## On a GPU
 
 # %%
-benchmark_table("gpu", "Table H", "Seconds for a cycle, on full-size models with random weights.")
+benchmark_table("gpu", "Table I", "Seconds for a cycle, on full-size models with random weights.")
 
 # %%
 benchmark_table(
     "host",
-    "Table I",
+    "Table J",
     "The processor's own milliseconds for a cycle, which a GPU may have to wait for: all but the model's forward pass. "
     "Each is the median of three rounds, and is also given as a share of an earlier commit's.",
 )
@@ -143,7 +154,7 @@ benchmark_table(
 
 # %%
 table(
-    "Table J",
+    "Table K",
     f"How far {model_name(model)}'s scores lie from float32's, in bits, over {cycles} cycles. The stored runs were "
     "made on a CPU, and a GPU rounds in other places.",
     errors,

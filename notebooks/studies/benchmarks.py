@@ -11,13 +11,14 @@ from asrlib.publish.names import model_name
 from asrlib.publish.page import notice, table
 
 _FORMATS = {
-    **dict.fromkeys(["size", "rows", "words scored"], "{:,}"),
+    **dict.fromkeys(["size", "rows", "words scored", "tokens"], "{:,}"),
     "times as fast": "{:.1f}",
     "time in products": "{:.0%}",
     "GFLOPS": "{:.0f}",
     "share of torch.mm": "{:.0%}",
     "share of fastest": "{:.0%}",
     "share": "{:.0%}",
+    "mean difference": "{:.4f}",
     "largest difference": "{:.4f}",
 }
 
