@@ -10,6 +10,7 @@ from functools import partial
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from asrlib.cli.options import DEVICE_HELP, Command
 from asrlib.errors import UserError, whole_number
@@ -68,7 +69,7 @@ def _experiments(command: list[str], store: Path | None, device: str) -> list[Ca
     """The command, once for each of its models."""
     from asrlib.cli import _parser
 
-    options = {"store": store, "device": device} | vars(_parser().parse_args(command))
+    options: dict[str, Any] = {"store": store, "device": device} | vars(_parser().parse_args(command))
     if "models" not in options:
         raise UserError(f"`asrlib {command[0]}` keeps no scores, so there is nothing to verify.")
     run = options.pop("run")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from asrlib.errors import UserError
 from asrlib.files import paths
-from asrlib.store.csv_tables import csv_tables
+from asrlib.store.csv_tables import CsvTable, csv_tables
 from asrlib.store.folders import MANIFEST, StoredRun
 from asrlib.store.runs import Run
 
@@ -35,7 +35,16 @@ def find(run: Run, stores: Sequence[Path]) -> list[StoredRun]:
     """The run's folders, for any weights."""
     older = (table for store in stores for table in csv_tables(store, glob.escape(run.stem().parent.name)))
     candidates = [*folders_like(run.pattern(), stores), *older]
-    return [stored for stored in candidates if run.is_run_of(stored.manifest())]
+    return [stored for stored in candidates if _holds(stored, run)]
+
+
+def _holds(stored: StoredRun, run: Run) -> bool:
+    try:
+        return run.is_run_of(stored.manifest())
+    except UserError:
+        if isinstance(stored, CsvTable) or stored.folder.name.startswith(run.stem().name):
+            raise
+        return False  # one run's damage stops no other
 
 
 def folders_like(pattern: str, stores: Sequence[Path]) -> list[StoredRun]:

@@ -70,8 +70,8 @@ def version_of(subject: Subject) -> tuple[Checkpoint, Snapshot] | None:
     if not (identity := subject.identity()):
         return None
     checkpoint, weights = identity
-    as_loaded = hasattr(subject, "state") and checkpoint.can_be_loaded
-    return checkpoint, {"weights": weights, **(subject.state.snapshot if as_loaded else UNKNOWN)}
+    snapshot = subject.state.snapshot if hasattr(subject, "state") and checkpoint.can_be_loaded else UNKNOWN
+    return checkpoint, {"weights": weights, **snapshot}
 
 
 def _load(checkpoint: Checkpoint, device: str) -> Subject:
