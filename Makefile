@@ -30,7 +30,7 @@ lab: $(READY)
 
 benchmark: $(READY)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[benchmark]"
-	for name in priming against_minicons grammar words scaling gpu; do $(BIN)/python benchmarks/$$name.py || exit 1; done
+	for name in priming against_minicons grammar words readers sessions scaling host large_models gpu; do $(BIN)/python benchmarks/$$name.py || exit 1; done
 
 # Scores whatever the chapters ask for and book/scores lacks, and adds it there.
 scores: $(READY)
