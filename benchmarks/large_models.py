@@ -23,18 +23,18 @@ from asrlib.subjects.network import NetworkSubject
 from asrlib.subjects.tuning import linear
 
 MODELS = ["HuggingFaceTB/SmolLM2-1.7B", "openai-community/gpt2-large"]
-WORDS, DESIGN, CYCLES = 700, "aab-abb", 8
+WORDS, DESIGN, CYCLES = 700, "aab-abb", 7
 SIZE = 2048
 
 
 @torch.inference_mode()
-def fastest_product() -> float:
-    """Operations a second in large float32 products, by the best of NumPy's, torch's and asrlib's calls."""
+def product_rates() -> dict[str, float]:
+    """Operations a second in large float32 products: by the better of torch's routes, and by that or NumPy's."""
     a, b = torch.randn(SIZE, SIZE), torch.randn(SIZE, SIZE)
     calls = [partial(torch.mm, a, b), partial(linear, a, b, None), partial(np.matmul, a.numpy(), b.numpy())]
-    seconds = min(median(timed(call)[0] for _ in range(5)) for call in calls)
+    rates = [2 * SIZE**3 / median(timed(call)[0] for _ in range(5)) for call in calls]
     sleep(0.5)  # until NumPy's threads stop spinning
-    return 2 * SIZE**3 / seconds
+    return {"torch's fastest": max(rates[:2]), "fastest": max(rates)}
 
 
 def rated(subject: NetworkSubject, work: Callable[[], pd.DataFrame]) -> tuple[dict[str, float], pd.DataFrame]:
@@ -45,7 +45,7 @@ def rated(subject: NetworkSubject, work: Callable[[], pd.DataFrame]) -> tuple[di
         clock.append(perf_counter())
         operations.append(2 * inputs[0].shape[:-1].numel() * layer.weight.numel())
 
-    before = fastest_product()
+    before = product_rates()
     with ExitStack() as hooks:
         embeddings = subject.model.get_input_embeddings()
         hooks.enter_context(embeddings.register_forward_pre_hook(lambda _, ids: tokens.append(ids[0].numel())))
@@ -54,13 +54,14 @@ def rated(subject: NetworkSubject, work: Callable[[], pd.DataFrame]) -> tuple[di
                 hooks.enter_context(layer.register_forward_pre_hook(lambda *_: clock.append(-perf_counter())))
                 hooks.enter_context(layer.register_forward_hook(count))
         seconds, scores = timed(work)
+    rate = sum(operations) / seconds
+    shares = {f"share of {name}": 2 * rate / (before[name] + after) for name, after in product_rates().items()}
     return {
         "tokens": sum(tokens),
         "seconds": seconds,
         "time in products": sum(clock) / seconds,
-        "GFLOPS": sum(operations) / seconds / 1e9,
-        "share of fastest": sum(operations) / seconds / ((before + fastest_product()) / 2),
-    }, scores
+        "GFLOPS": rate / 1e9,
+    } | shares, scores
 
 
 def measure(model: str, dtype: str) -> dict[str, tuple[dict[str, float], pd.DataFrame]]:

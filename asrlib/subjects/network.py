@@ -52,7 +52,8 @@ class NetworkSubject(ABC):
         budget = _CPU if self.device == "cpu" else _GPU
         self.batch_tokens = budget.batch_tokens
         affordable = budget.chunk_operations // (2 * model.num_parameters())
-        self.chunk_tokens = min(affordable, 8 * budget.batch_tokens)  # scored between two writes to the store
+        # Scored between two writes to the store. With fewer, a large model would read all its weights for a few rows.
+        self.chunk_tokens = min(max(affordable, 2 * budget.batch_tokens), 8 * budget.batch_tokens)
         self.state = LoadedState(model, tokenizer, checkpoint, self._fixed_output)
 
     def __repr__(self) -> str:
