@@ -2,18 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from operator import attrgetter
 
 import torch
 
 # Each may round the inputs of its float32 products to TF32 or bfloat16. cuDNN's two do so unless told otherwise.
-_KERNELS = (
-    torch.backends.cuda.matmul,
-    torch.backends.cudnn.conv,
-    torch.backends.cudnn.rnn,
-    torch.backends.mkldnn.matmul,
-    torch.backends.mkldnn.conv,
-    torch.backends.mkldnn.rnn,
-)
+_KERNELS = attrgetter("cuda.matmul", "cudnn.conv", "cudnn.rnn", "mkldnn.matmul", "mkldnn.conv", "mkldnn.rnn")
 
 
 @contextmanager
@@ -23,7 +17,7 @@ def as_for_scoring(model: torch.nn.Module, device: torch.device) -> Iterator[Non
         for module in model.modules():
             if module.training:
                 restore.enter_context(switched(module, "training", False))
-        for kernels in _KERNELS:
+        for kernels in _KERNELS(torch.backends):
             if kernels.fp32_precision in ("tf32", "bf16"):
                 restore.enter_context(switched(kernels, "fp32_precision", "ieee"))
         with torch.inference_mode(), torch.autocast(device.type, enabled=False):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -107,11 +107,12 @@ class NetworkSubject(ABC):
         with as_for_scoring(self.model, device_of(self.model)):
             return next(self._tables(plain_rows([Reading(ids, max(0, len(ids) - 2))])))
 
-    def rehearse(self) -> None:
+    def rehearsed(self) -> Self:
         """Asks each kind of question once, so that a device which lacks an operation fails before any run."""
         readings = [Reading((0, 1, last), 2) for last in (2, 3)]
         self.log2_probabilities(readings, [-1, -2], [None, (0, 1)])
         self.likeliest(readings[:1], 2)
+        return self
 
     @contextmanager
     def in_float64(self) -> Iterator[None]:

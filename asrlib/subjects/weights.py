@@ -36,15 +36,12 @@ def placed(load: Callable[[str], NetworkSubject], checkpoint: Checkpoint, device
     try:
         with room_for(checkpoint, target):
             torch.zeros(1, dtype=getattr(torch, checkpoint.dtype), device=first)  # before gigabytes are read
-            subject = load(target)
-            subject.rehearse()
-            return subject
+            return load(target).rehearsed()
     except (RuntimeError, TypeError) as error:
         failure = f"{checkpoint.model} in {checkpoint.dtype} cannot run on {first} ({first_line(error)})"
         if device != "auto":
             raise UserError(f"{failure}. Use the device 'cpu'.") from error
     log.warning(f"{failure}, so it runs on the CPU.")
-    subject = None  # frees the device
     return placed(load, checkpoint, "cpu")
 
 
