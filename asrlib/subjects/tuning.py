@@ -31,11 +31,14 @@ def tune(network: PreTrainedModel) -> PreTrainedModel:
     for module in network.modules():
         if type(module) in _FASTER:
             module.__class__ = _FASTER[type(module)]  # in place, so that tied weights stay tied
-            if (
-                isinstance(module, Conv1D) and module.weight.is_cpu
-            ):  # the same matrix, laid out in memory as a linear layer's is
-                module.weight.data = module.weight.data.T.contiguous().T
+            if isinstance(module, Conv1D) and module.weight.is_cpu and module.weight.is_contiguous():
+                module.weight.data = _column_major(module.weight.data)
     return network
+
+
+def _column_major(matrix: torch.Tensor) -> torch.Tensor:
+    """The same matrix, laid out as a linear layer's is. It takes the old one's memory, which glibc would else keep."""
+    return matrix.view(matrix.T.shape).copy_(matrix.T.clone(memory_format=torch.contiguous_format)).T
 
 
 def linear(hidden: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
