@@ -19,9 +19,9 @@ from asrlib.stimuli.vocabulary import drawable_ids, word_tokens
 from asrlib.store.finding import stored_runs
 from asrlib.store.verification import TOLERANCE_BITS
 from asrlib.subjects.checkpoint import name_checkpoint
-from asrlib.subjects.heads import attention_maps
 from asrlib.subjects.loading import load_outline
 from asrlib.subjects.rows import Reading
+from studies.patched_heads import attention_maps
 
 GRAMMAR = {
     "words": {"A": ["ba"], "B": ["di"]},
