@@ -21,7 +21,8 @@ def minicons_words(scorer: IncrementalLMScorer, sentences: list[str], batch: int
             sentences[start : start + batch], True, base_two=True, bos_token=True, decode=False
         ):
             for place, (token, bits) in enumerate(tokens[1:]):
-                words += [0.0] * (not place or token.startswith("Ġ"))
+                if not place or token.startswith("Ġ"):
+                    words.append(0.0)
                 words[-1] += bits
     return words
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import asrlib
+import asrlib.experiments.kinds
 from asrlib.experiments.grammar import GrammarRun
 from asrlib.experiments.priming_run import PrimingRun, PrimingScorer
 from asrlib.files import paths
