@@ -50,8 +50,6 @@ def vouch(name: str, store: Store = None) -> list[StoredRun]:
 
 def _stands_for(code: Code, table: StoredRun, own: Path) -> bool:
     stamps, manifest = _stamps(table), table.manifest()
-    if not stamps["code"] and not stamps["vouched"] and _is_in(table, paths.installed_book() / "book" / "scores"):
-        return True
     # Reading writes to no store but the user's own, and to the published one only to complete a vouch.
     may_write = _is_in(table, own) and (bool(manifest.get("vouched")) or not _is_in(table, paths.published_store()))
     if code.stamp not in stamps["code"]:
