@@ -24,8 +24,6 @@ def choices(scores: pd.DataFrame) -> pd.DataFrame:
         cycles that have such a pair. `overall` is the mean of the other terms.
     """
     require_columns(scores, [], "run_priming or run_grammar")
-    if not keys.has_row_a_probe(scores):
-        require_columns(scores, ["string"], "run_grammar")
     return term_table(scores, None, _primed(scores), _shares, "share")
 
 
@@ -34,8 +32,8 @@ def _primed(scores: pd.DataFrame) -> list[str]:
 
 
 def _shares(run: pd.DataFrame) -> Callable[[Lead], pd.Series]:
-    words = 0 if keys.has_row_a_probe(run) else run["string"].fillna("").astype(str).str.count(" ")
-    rows = run.assign(length=words, log2_p=run[_primed(run)].sum(axis=1))
+    keys.check_positions(run)
+    rows = run.assign(length=keys.lengths(run), log2_p=run[_primed(run)].sum(axis=1))
     # Rounded, so that a tie does not depend on the order in which words are added.
     strings = rows.groupby([*keys.CELL, "length", "string_number"])["log2_p"].sum().round(9).reset_index()
 

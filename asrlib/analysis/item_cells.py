@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from asrlib.analysis.keys import SAME_BITS
+from asrlib.analysis.keys import SAME_BITS, of_one_type
 from asrlib.errors import UserError, check_choice, require_columns
 from asrlib.files.columns import column_named, column_names
 
 MAX_CELLS = 1024
 _ITEMS_NAMED = 10
 _BITS = "surprisal_bits"
+_TARGET = ["target", "occurrence"]
 # The sentence itself, and what scoring adds to it. These differ wherever sentences do.
-_NO_LABEL = r"(sentence|target|occurrence|target_match|region_text|surprisal_\w+|entropy_bits|context_tokens|top_\d\w*)"
+_NO_LABEL = r"(sentence|target_match|region_text|surprisal_\w+|entropy_bits|context_tokens|top_\d\w*)"
 
 Levels = Mapping[str, Sequence[object]]  # of each factor, in order
 Part = tuple[tuple[str, object], ...]  # a model and a region, as (column, value)
@@ -44,7 +45,7 @@ def item_cells(
     names = {place: name for name, place in places.items() if place is not None}
     table = scores.set_axis([names.get(place, name) for place, name in enumerate(scores.columns)], axis=1)
     apart = [name for name in apart if places[name] is not None]
-    table = _labelled(table.reset_index(drop=True), apart, items, factors)
+    table = _labelled(of_one_type(table, [*apart, *items, *factors]).reset_index(drop=True), apart, items, factors)
     if not pd.api.types.is_numeric_dtype(table[_BITS].infer_objects()):
         raise UserError(f"The column {_BITS} must hold numbers.")
 
@@ -126,15 +127,25 @@ def _mixed_rows(table: pd.DataFrame, labels: list[str]) -> pd.Series:
     """Whether each row shares its cell with a different sentence. Refuses if a column says how they differ."""
     cell, bits = table.groupby(labels).ngroup(), table[_BITS].astype(float).fillna(-1)
     mixed = bits.groupby(cell).transform("max") - bits.groupby(cell).transform("min") > SAME_BITS
-    others = table[mixed].drop(columns=labels).filter(regex=f"(?i)^(?!{_NO_LABEL}$)").astype(str).fillna("")
+    rows, cell = table[mixed], cell[mixed]
+    others = rows.drop(columns=labels).filter(regex=f"(?i)^(?!{_NO_LABEL}$)").astype(str).fillna("")
+    which = bits[mixed].round(3)
+    if "sentence" in rows:
+        # A target differs with its sentence, and is a label only within one.
+        others.loc[rows["sentence"].groupby(cell).transform("nunique") > 1, others.columns.isin(_TARGET)] = ""
+        if "context_tokens" in rows:  # in a session, one sentence has another value after each history
+            which = rows.groupby(
+                list(rows.columns.intersection(["sentence", "word_number", *_TARGET])), dropna=False
+            ).ngroup()
     varies = others.groupby(cell).nunique() > 1
     # A column such as `participant` varies within a sentence too, and says nothing of it.
-    follows = (others.groupby([cell[mixed], bits[mixed].round(3)]).nunique() == 1).groupby(level=0).all()
+    follows = (others.groupby([cell, which]).nunique() == 1).groupby(level=0).all()
     if (parting := (varies & follows).any()).any():
         column, *further = others.loc[:, parting].nunique().sort_values(kind="stable").index
         also = f" (as do {', '.join(map(str, further[:3]))})" if further else ""
         raise UserError(
             f"An item has different sentences in one cell, which the column {column} tells apart{also}. Add it to "
-            "`factors`, or to `item` if it makes them different items, or keep the rows of one of its values."
+            "`factors`, or to `item` if it makes them different items, or keep the rows of one of its "
+            "values, or average over it yourself."
         )
     return mixed

@@ -1,6 +1,6 @@
 """What each row of a table of primes and probes stands for. Where its keys cannot say, the table is refused."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -27,7 +27,11 @@ def labelled(scores: pd.DataFrame, values: Sequence[str]) -> pd.DataFrame:
     require_columns(scores, [*CELL, *values], "run_priming or run_grammar")
     if scores.empty:
         raise UserError("The scores have no rows.")
-    for column in scores.columns.intersection(["model", *CELL, "string_number", "position"]):
+    if scores.index.is_unique and pd.api.types.is_integer_dtype(scores.index):
+        scores = scores.sort_index()  # so that groups are in the order of their file, however the rows were sorted
+    labels = scores.columns.intersection(["model", *CELL, "string_number", "position"])
+    scores = of_one_type(scores, labels)
+    for column in labels:
         if scores[column].isna().any():
             raise UserError(
                 f"Some rows have no {column}. pandas reads names such as NA and null as missing, unless read_csv is "
@@ -42,6 +46,11 @@ def labelled(scores: pd.DataFrame, values: Sequence[str]) -> pd.DataFrame:
     if scores["prime"].dtype != scores["probe"].dtype and read_as.duplicated().any():
         raise UserError("The groups' names were converted in one of prime and probe. Give read_csv dtype=str for both.")
     return scores.assign(**groups).reset_index(drop=True)
+
+
+def of_one_type(table: pd.DataFrame, labels: Iterable[str]) -> pd.DataFrame:
+    """Where a fresh table was joined with one from a file, 1 and "1" are one label."""
+    return table.astype({name: "str" for name in labels if table[name].dtype == object})
 
 
 def numbered(run: pd.DataFrame, value: str) -> pd.DataFrame:
@@ -68,6 +77,27 @@ def numbered(run: pd.DataFrame, value: str) -> pd.DataFrame:
         )
     _check_balance(run, ["string_number", *within])
     return run
+
+
+def lengths(run: pd.DataFrame) -> pd.Series:
+    """The number of words in each row's probe."""
+    if has_row_a_probe(run):
+        return pd.Series(3, run.index)
+    require_columns(run, ["string"], "run_grammar")
+    return run["string"].fillna("").astype(str).str.count(" ") + 1
+
+
+def check_positions(run: pd.DataFrame) -> None:
+    """Where one string is set against another, a word that only one of them has lost would count as a lead."""
+    if "position" not in run:
+        return
+    length = lengths(run)
+    strings = length[~run.duplicated([*CELL, "string_number"])].value_counts()
+    if (lacking := run.groupby([length, "position"])["cycle"].transform("size") < length.map(strings)).any():
+        raise UserError(
+            f"Some strings of {length[lacking.idxmax()]} words lack word {run['position'][lacking.idxmax()]}, which "
+            "others have. Leave out whole strings, or the same positions of all."
+        )
 
 
 def _numbered_by(run: pd.DataFrame, text: list[str], within: list[str], value: str) -> pd.DataFrame:

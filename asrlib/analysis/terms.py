@@ -56,6 +56,8 @@ Measure = Callable[[pd.DataFrame], Callable[[Lead], pd.Series]]  # of a numbered
 
 def by_cycle(run: pd.DataFrame, groups: Groups, measure: Measure) -> pd.DataFrame:
     """A row a cycle, and a column a term."""
+    if not groups.paired:  # with namesakes, a probe is set against itself
+        keys.check_positions(run)
     value = measure(run)
     terms = pd.DataFrame({term: sum(map(value, leads)) / len(leads) for term, leads in groups.leads().items()})
     if groups.paired:

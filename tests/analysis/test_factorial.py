@@ -166,3 +166,26 @@ def test_a_level_is_not_lost_to_a_missing_value_or_a_second_spelling():
     assert len(asrlib.contrasts(respelt, "licensor", levels={"licensor": ["no", "No"]})) == 2
     filler = pd.DataFrame({"item": [99], "surprisal_bits": [3.0]})
     assert asrlib.contrasts(pd.concat([scores, filler]), "licensor")["n"].tolist() == [9, 9]
+
+
+def test_two_targets_of_one_sentence_are_not_averaged_but_two_sentences_without_a_label_are(caplog):
+    scores = design(condition=["a", "b"], target=["fell", "over"])
+    with pytest.raises(UserError, match="the column target tells apart"):
+        asrlib.contrasts(scores.assign(sentence="The horse fell over."))
+    assert asrlib.contrasts(scores.assign(sentence="It " + scores["target"]))["n"].tolist() == [9]
+    assert "averaged" in caplog.text
+
+
+def test_in_sessions_a_sentence_is_averaged_over_the_participants_who_read_it():
+    scores = design(4, participant=range(4)).assign(context_tokens=7)
+    scores["condition"] = (scores["item"] + scores["participant"]) % 2
+    scores["sentence"] = scores["item"].astype(str) + scores["condition"].astype(str)
+    cell = scores.pivot_table(index="item", columns="condition", values="surprisal_bits")
+    assert_paired(asrlib.contrasts(scores).iloc[0], cell[1], cell[0])
+
+
+def test_an_item_is_the_same_as_a_number_and_as_text():
+    scores = design(condition=["a", "b"])
+    pd.testing.assert_frame_equal(
+        asrlib.contrasts(pd.concat([scores, scores.astype({"item": str})])), asrlib.contrasts(scores)
+    )

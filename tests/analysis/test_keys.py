@@ -196,3 +196,23 @@ def test_groups_named_by_numbers_stay_paired_or_are_refused():
 def test_a_filter_that_would_bias_the_effect_is_refused(change, message):
     with pytest.raises(UserError, match=message):
         asrlib.effects(change(words()))
+
+
+@both
+def test_with_one_language_a_string_may_lose_positions_but_not_words_of_its_own(measure):
+    scores = words(["training"], ["word", "part-word"])
+    later = scores[scores["position"] > 1]
+    assert_interval(measure(later).iloc[0], plain_lead(later, "training", "word", "part-word", measure))
+    with pytest.raises(UserError, match="Some strings of 2 words lack word 2"):
+        measure(scores[scores["word"] != "d"])
+
+
+@both
+def test_sorting_does_not_turn_a_term_round(measure):
+    scores = words(["training"], ["word", "part-word"])
+    pd.testing.assert_frame_equal(measure(scores.sort_values("probe")), measure(scores))
+
+
+def test_a_cycle_is_the_same_as_a_number_and_as_text():
+    with pytest.raises(UserError, match="more than one run"):
+        asrlib.effects(pd.concat([words(), words().astype({"cycle": str})]))
