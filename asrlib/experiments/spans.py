@@ -118,7 +118,8 @@ class SpanScorer:
     def _readings(self, targets: Sequence[Pieces]) -> list[list[Reading | None]]:
         """For each target, those of its tokens and of the space after it. The targets of a text are framed together."""
         wanted = [[*pieces.spans, *self._space_after(pieces)] for pieces in targets]
-        texts, spans = {id(pieces.ids): pieces.ids for pieces in targets}, defaultdict(list)
+        texts = {id(pieces.ids): pieces.ids for pieces in targets}
+        spans: dict[int, list[range]] = defaultdict(list)
         for pieces, own in zip(targets, wanted, strict=True):
             spans[id(pieces.ids)] += own
         framed = {text: iter(self.framing.frame_spans(ids, spans[text], bos=self.bos)) for text, ids in texts.items()}

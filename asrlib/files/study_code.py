@@ -95,8 +95,8 @@ class _Reach:
         code, namespace = function.__code__, function.__globals__
         name, file, imports = namespace.get("__name__", ""), namespace.get("__file__"), {}
         if studied := is_study(name, file):
-            in_file = file == code.co_filename and Path(file).is_file()
-            scope = self._scope(name, Path(file)) if in_file else _cell(function)
+            in_file = file == code.co_filename and Path(code.co_filename).is_file()
+            scope = self._scope(name, Path(code.co_filename)) if in_file else _cell(function)
             nodes, imports = scope.source.functions(code.co_name, code.co_firstlineno), scope.source.imports
             if not self.nodes:  # which of a class's methods it is, say
                 self.marks.update(map(digest, nodes))
