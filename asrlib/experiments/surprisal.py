@@ -121,7 +121,7 @@ def score_sentences(
     )
     history, sizes = History(history_by, forget), checked_sizes(window, least_context)
     history.check(layout, has_window=any(sizes))
-    found = _read(items, layout)
+    found = _read(items, layout, has_history=bool(history.history_by))
     sessions = sessions_of(found, history, layout) if history.history_by else None
     added = ["surprisal_bits", "surprisal_tokens", *(["context_tokens"] if sessions else []), "surprisal_note"]
     check_free(found.table, [*added, "target_match"] if show_targets else added, found.name)
@@ -162,13 +162,13 @@ def _after_histories(
     return scores.iloc[sessions.units].reset_index(drop=True)
 
 
-def _read(items: str | os.PathLike[str] | pd.DataFrame, layout: Layout) -> Items:
+def _read(items: str | os.PathLike[str] | pd.DataFrame, layout: Layout, *, has_history: bool) -> Items:
     if isinstance(items, pd.DataFrame):
-        return items_of(items, layout=layout)
+        return items_of(items, layout=layout, has_history=has_history)
     if not isinstance(items, str | os.PathLike):
         raise UserError(f"The items must be a DataFrame or the name of a file, not {type(items)}.")
     if Path(items).suffix.lower() != ".json":
-        return read_items(items, layout)
+        return read_items(items, layout, has_history=has_history)
     return read_suite(items, layout)
 
 

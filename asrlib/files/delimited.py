@@ -18,6 +18,7 @@ _LOOKED_AT = 100_000  # characters of each line at the top
 _QUOTED = regex.compile(r'"(?:[^"]|"")*+"')
 _NO_SPEECH = regex.compile(r'[,;]?| .*|.* |.*"".*')  # between the marks
 _QUOTED_NAMES = regex.compile(r'"[^"]*"(?: "[^"]*")*\s*')
+_THOUSANDS = regex.compile(r"\d{3}\b")
 _IBEX = regex.compile(r'"?# *Columns below this comment', regex.IGNORECASE)
 
 
@@ -60,20 +61,58 @@ class _Top:
         return (quoted or numbered) and len({row[0] for row in rows}) == len(rows)
 
 
+class _Widths:
+    """Finds a row that is wider than others because a comma or semicolon of its text stands outside quotes."""
+
+    def __init__(self, top: _Top) -> None:
+        self.separator, self.header_row, self.line = top.separator, (top.start or 0) + 1, ""
+        header = ["", *top.header] if top.has_row_names else top.header
+        self.width, self.read = len(header), top.names.places(header) if top.separator in ",;" else []
+        self.filled: set[int] = set()  # the widths of rows that have text to read
+        self.cut: dict[int, tuple[int, str]] = {}  # for each width, the first row and cell that may be cut short
+
+    def seen(self, line: str) -> str:
+        self.line = line
+        return line
+
+    def add(self, number: int, row: list[str]) -> None:
+        for place in self.read if number > self.header_row and any(row) else ():
+            if place < len(row) and (row[place] or len(row) > self.width) and not row[place].isdigit():
+                self.filled.add(len(row))
+                if place + 1 < len(row) and self._may_go_on(row[place], row[place + 1]):
+                    self.cut.setdefault(len(row), (number, row[place]))
+
+    def _may_go_on(self, cell: str, following: str) -> bool:
+        if not following:  # as after a word's comma, but no whole sentence has one
+            return cell + self.separator in self.line and not (" " in cell and cell[-1] in ".!?")
+        is_thousands = cell[-1:].isdigit() and _THOUSANDS.match(following)
+        return f"{cell}{self.separator}{'' if is_thousands else ' '}{following}" in self.line
+
+    def check(self, name: str) -> None:
+        if cut := [each for width, each in self.cut.items() if width > min(self.filled)]:
+            number, cell = min(cut)
+            raise UserError(
+                f"Row {number} of {name} has more cells than others, so the {self.separator!r} after {cell[-80:]!r} "
+                "may be part of the text. If it is, put quotes around the cell. If not, give all rows as many cells."
+            )
+
+
 def text_rows(path: Path, names: Names, *, as_typed: bool) -> Iterator[list[str]]:
     top = _top(path, names)
     is_tsv = top.separator == "\t" and (len(top.header) > 1 or path.suffix.lower() != ".csv")
     has_quoting = not is_tsv or top.quotes_names or _has_quoting(path, top, as_typed)
-    has_row_names, number = top.has_row_names, 1
+    has_row_names, number, widths = top.has_row_names, 1, _Widths(top)
     try:
-        for row in _cells(lines(path), top.separator, has_quoting=has_quoting, strict=True):
+        for row in _cells(map(widths.seen, lines(path)), top.separator, has_quoting=has_quoting, strict=True):
             yield ["", *row] if has_row_names and number - 1 == top.start else row
+            widths.add(number, row)
             number += 1
     except csv.Error as error:
         raise UserError(
             f"Row {number} of {path.name} has a stray or unclosed quotation mark, or an enormous cell ({error}). "
             'A cell that begins with " must be put in quotes, with its own marks doubled (in R, qmethod = "double").'
         ) from error
+    widths.check(path.name)
 
 
 def is_table(path: Path, names: Collection[str]) -> bool:

@@ -1,7 +1,6 @@
 """The cells of an Excel workbook, as a person sees them."""
 
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -43,8 +42,13 @@ def sheet_rows(path: Path, sheet: str, holds_table: Callable[[Rows], bool], max_
             if len(chosen) > 1:
                 raise UserError(f"In {path.name}, the sheets {names} each hold a table. Choose one with `--sheet`.")
             yield from _filled(_cells(chosen[0]), _merged_ranges(chosen[0], path.name))
-    except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError) as error:
-        raise UserError(f"{path.name} is not an Excel workbook: {first_line(error)}") from error
+    except UserError:
+        raise
+    except Exception as error:  # openpyxl has no error of its own for what it cannot read
+        raise UserError(
+            f"{path.name} is not an Excel workbook that can be read: {first_line(error.__cause__ or error)}. Save it "
+            "anew in a spreadsheet program, or export it as 'CSV UTF-8'."
+        ) from error
 
 
 def _cells(sheet: Any) -> Rows:

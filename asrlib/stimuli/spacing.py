@@ -18,10 +18,23 @@ _INVISIBLE = dict.fromkeys(
 ENDS_IN_HYPHEN = regex.compile(r"\p{L}\p{M}*[-‐‑]$")
 _AFTER_LOOSE_HYPHEN = regex.compile(r"(?:and|or|to|und|oder)(?: |$)", regex.IGNORECASE)  # pre- and post-war
 _UNSPACED_EDGE = regex.compile(f"[{_UNSPACED}。、，！？：；]")
-# Dots and quotation marks also begin words, as in .5, ’tis and »so«.
-_CLINGS = regex.compile(r"[,;:!?\p{Pe}]|[.…\p{Pf}]++(?!\w)|(?:['’](?:s|d|m|re|ll|ve)|n['’]t)\b")
+# Dots and quotation marks also begin words, as in .5, ’tis and »so«, and so does the Dutch ’s of ’s morgens.
+_CLINGS = regex.compile(
+    r"[,;:!?\p{Pe}]|(?:[.…\p{Pf}]++|'')(?!\w)"
+    r"|(?i:['’](?:s(?! (?:morgen|ochtend|avond|nacht|wereld|\w+dag)s\b)|d|m|re|ll|ve)(?!['’])|n['’]t)\b"
+)
 # In „so“ and »so«, the marks that open in English close.
-_OPENS = regex.compile(r"(?:\p{Ps}|(?<=^|[\s\p{Ps}\p{Pi}：])\p{Pi})$")
+_OPENS = regex.compile(r"(?:[\p{Ps}¿¡]|``|(?<=^|[\s\p{Ps}\p{Pi}：])\p{Pi})$")
+# Pairs that belong together, here with a line break between them: 50%, $5, and the elisions of French and Italian.
+_BOUND = regex.compile(
+    r"\d\n[%‰]|(?<!\d ?)\p{Sc}\n\.?\d"
+    r"|(?<![\w'‘’])(?i:(?:[cdjlmnst]|\w*qu|un|(?:da|de|ne|su)ll)['’]\n[aeiouyhàâéèêîôœ])"
+)
+_OPENS_SPEECH = regex.compile(r'(?:^"|"\w)[^"]*$')
+_HEIGHT = regex.compile(r"\d'\d+\"")
+_EDGE = 16  # characters on either side of a join, which decide it
+# Rows that are written with and without spaces. The last are French, or a dialect's "the".
+UNSURE = ("'", "/", "-", "--", "‐", "‑", "–", "—", "―", "t'", "t’")
 
 
 def as_scored(text: str) -> str:
@@ -44,7 +57,7 @@ def joined(parts: Sequence[str], *, cut_at_marks: bool = False) -> tuple[str, li
     for part in parts:
         space_due |= part[:1].isspace()
         if bare := part.strip():
-            if text and (space_due or _wants_space(text[-2:], bare, cut_at_marks)):
+            if text and (space_due or _wants_space(text[-_EDGE:], bare, cut_at_marks)):
                 text += " "
             text, space_due = text + bare, part[-1].isspace()
         spans.append((len(text) - len(bare), len(text)))
@@ -54,11 +67,13 @@ def joined(parts: Sequence[str], *, cut_at_marks: bool = False) -> tuple[str, li
 def touching(rows: Sequence[str]) -> Iterator[int]:
     """Which of a text's rows follow the one before without a space: as in `joined`, and after a hyphen."""
     mostly_spaced = sum(map(bool, map(WORD_CHARACTER.search, rows))) > sum(map(bool, map(UNSPACED.search, rows)))
+    # Single marks that all follow an s cannot be told from those of possessives, as in "the boys' toys".
+    has_possessives = all(before[-1] in "sS" for before, row in pairwise(["-", *rows]) if row == "'")
     in_speech = False
     for at, (before, row) in enumerate(pairwise(rows), 1):
-        in_speech ^= bool(before.count('"') % 2)
-        # A straight mark that stands by itself opens and closes in turn.
-        if in_speech and '"' in (before, row.rstrip(".,;:!?")):
+        if '"' in before:
+            in_speech = _in_speech_after(before, in_speech)
+        if (in_speech and '"' in (before, row.rstrip(".,;:!?"))) or (has_possessives and row == "'"):
             yield at
         elif ENDS_IN_HYPHEN.search(before):
             if not _AFTER_LOOSE_HYPHEN.match(row):
@@ -66,8 +81,15 @@ def touching(rows: Sequence[str]) -> Iterator[int]:
         elif mostly_spaced and bool(UNSPACED.match(before[-1])) != bool(UNSPACED.match(row)):  # a foreign word
             if _CLINGS.match(row) or _OPENS.search(before[-2:]):
                 yield at
-        elif not _wants_space(before[-2:], row, cut_at_marks=False):
+        elif not _wants_space(before[-_EDGE:], " ".join(rows[at : at + 2]), cut_at_marks=False):
             yield at
+
+
+def _in_speech_after(row: str, in_speech: bool) -> bool:
+    """A straight mark that stands by itself opens and closes in turn. One that touches a word shows which it does."""
+    if not regex.search(r"\w", row):
+        return in_speech ^ bool(row.count('"') % 2)
+    return bool(_OPENS_SPEECH.search(row)) or (in_speech and bool(_HEIGHT.search(row)))
 
 
 def _wants_space(ending: str, following: str, cut_at_marks: bool) -> bool:
@@ -75,4 +97,5 @@ def _wants_space(ending: str, following: str, cut_at_marks: bool) -> bool:
     if cut_at_marks:
         return bool((WORD_CHARACTER.match(last) or last in ".,;:!?") and WORD_CHARACTER.match(following))
     unspaced = _UNSPACED_EDGE.match(last) or _UNSPACED_EDGE.match(following.lstrip("…”’"))
-    return not (unspaced or _CLINGS.match(following) or _OPENS.search(ending))
+    is_bound = _BOUND.search(f"{ending}\n{following[:2]}")
+    return not (unspaced or is_bound or _CLINGS.match(following) or _OPENS.search(ending))

@@ -5,7 +5,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from asrlib import UserError
+from asrlib import UserError, score_sentences
 from asrlib.stimuli.texts.layout import Layout
 from asrlib.stimuli.texts.sentences import NO_TARGET, RESPACED, items_of, read_items
 
@@ -94,6 +94,10 @@ def test_a_row_that_does_not_fit_the_layout_is_refused(row, options, message):
         ({"sentence": "No one **ever** left."}, "`--replace '*='`"),
         ({"sentence": "*He go.", "target": "go"}, "`--replace '*='`"),
         ({"sentence": "No one|left."}, "`--region-marks '|'`"),
+        ({"sentence": "No one/ ever left."}, "`--region-marks /`"),
+        ({"sentence": "No one /ever left."}, "`--region-marks /`"),
+        ({"sentence": "No one^ ever left."}, "`--region-marks '^'`"),
+        ({"sentence": "No one * ever * left."}, "`--marks '*'`"),
         ({"sentence": "No one [ever] left."}, "`--marks '[]'`"),
         ({"sentence": "Well%2C no."}, "`--replace %2C=,`"),
         ({"sentence": "No.<|endoftext|>"}, "`--replace '<|endoftext|>='`"),
@@ -104,6 +108,20 @@ def test_a_sentence_in_doubt_is_asked_about_unless_it_is_meant_as_typed(row, ask
         shown(row, skip_bad_rows=True)
     assert asked in str(error.value)
     assert shown(row, as_typed=True)[0].replace("⟦", "").replace("⟧", "") == row["sentence"]
+
+
+def test_a_second_context_is_asked_about_unless_it_is_a_label():
+    row = {"context1": "It rained.", "context2": "It was cold.", "sentence": "He left.", "target": "left"}
+    with pytest.raises(UserError, match=r"context2 is not used.*into context1"):
+        shown(row, context_column="context1")
+    assert shown(row | {"context2": "neutral"}, context_column="context1") == ["It rained. He ⟦left⟧."]
+
+
+def test_a_context_beside_a_history_gets_advice_that_a_history_takes():
+    table = pd.DataFrame({"person": [1], "context": "It rained.", "sentence": "He left."})
+    with pytest.raises(UserError, match="give its text a row") as error:
+        score_sentences("no/model", table, history_by="person")
+    assert "--context-column" not in str(error.value)
 
 
 def test_prose_is_not_taken_for_marks():
@@ -189,13 +207,28 @@ def test_a_workbook_is_read_as_it_is_shown(workbook, value, number_format, text)
     assert (items.table["sentence"].item(), items.targets[0].sentence) == (text, text.replace("\n", " "))
 
 
-def test_a_whole_number_that_was_saved_with_a_point_has_none(workbook, tmp_path):
-    with zipfile.ZipFile(workbook(["item", "sentence"], [1, "a"])) as saved:
+def rewritten(file, old, new):
+    with zipfile.ZipFile(file) as saved:
         parts = {name: saved.read(name) for name in saved.namelist()}
-    with zipfile.ZipFile(tmp_path / "b.xlsx", "w") as changed:
+    assert any(old in part for part in parts.values())
+    with zipfile.ZipFile(file, "w") as changed:
         for name, part in parts.items():
-            changed.writestr(name, part.replace(b'"n"><v>1</v>', b'"n"><v>1.0</v>'))
-    assert read_items(tmp_path / "b.xlsx").table["item"].tolist() == ["1"]
+            changed.writestr(name, part.replace(old, new))
+    return file
+
+
+def test_a_whole_number_that_was_saved_with_a_point_has_none(workbook):
+    file = rewritten(workbook(["item", "sentence"], [1, "a"]), b'"n"><v>1</v>', b'"n"><v>1.0</v>')
+    assert read_items(file).table["item"].tolist() == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(b"<v>7</v>", b"<v>NaN</v>"), (b'<family val="2"', b'<family val="34"'), (b'<c r="A2"', b'<c r="A2" s="7"')],
+)
+def test_a_workbook_that_breaks_the_format_is_refused(workbook, old, new):
+    with pytest.raises(UserError, match="Save it anew"):
+        read_items(rewritten(workbook(["item", "sentence"], [7, "a"]), old, new))
 
 
 @pytest.mark.parametrize(

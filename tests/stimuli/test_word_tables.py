@@ -15,7 +15,7 @@ from asrlib.files import inputs
 from asrlib.files.fingerprints import fingerprint
 from asrlib.stimuli.texts import words as reader
 from asrlib.stimuli.texts.layout import WordLayout
-from asrlib.stimuli.texts.words import AFTER_HYPHEN, read_texts
+from asrlib.stimuli.texts.words import AFTER_HYPHEN, UNSURE_SPACE, read_texts
 
 CASES = Path(__file__).parents[1] / "cases"
 
@@ -125,6 +125,13 @@ def test_a_text_that_is_joined_by_spaces_is_named_by_its_words_alone():
         ("“ No , ” she said", "“No,” she said"),
         ("Oh ’tis .5 ...and - so", "Oh ’tis .5 ...and - so"),
         ("Er sagte „nein“ und »ja« dazu", "Er sagte „nein“ und »ja« dazu"),
+        ("It costs $ 5 , or 50 % of the boys ' pay", "It costs $5, or 50% of the boys' pay"),
+        ("l' homme qu' il voit : ¿ Dónde ?", "l'homme qu'il voit: ¿Dónde?"),
+        ("the boys' own 's' is goin' on", "the boys' own 's' is goin' on"),
+        ("I DO N'T say `` no ''", "I DON'T say ``no''"),
+        ("Hij kwam 's morgens thuis", "Hij kwam 's morgens thuis"),
+        ('At 6\'2" he said " no " to a 12" pie , " twice "', 'At 6\'2" he said "no" to a 12" pie, "twice"'),
+        ('" I am 6\'2" tall " he said', '"I am 6\'2" tall" he said'),
         ("We left 北京 at noon", "We left 北京 at noon"),
         ("我 用 iPhone 说 ： “ 好 ” 。", "我用iPhone说：“好”。"),
     ],
@@ -137,10 +144,36 @@ def test_a_row_after_a_hyphen_gets_a_note():
     assert read({"word": ["pre-", "and", "post-", "war"]}).notes.to_dict() == {3: AFTER_HYPHEN}
 
 
+def test_a_mark_whose_spaces_cannot_be_known_gets_a_note():
+    rows = {"word": ["says", "'", "no", "'", "well", "-", "known", "—", "so"]}
+    assert written(rows) == [" ".join(rows["word"])]
+    assert read(rows).notes.to_dict() == dict.fromkeys([1, 3, 5, 7], UNSURE_SPACE)
+    assert read(rows, as_typed=True).notes.empty
+
+
 def test_sentences_keep_their_spacing_and_an_empty_one_its_row():
     texts = read({"sentence": ["a , b- c", "", "d"]})
     assert [text.characters for text in texts.texts] == ["a , b- c", "d"]
     assert (texts.units.tolist(), texts.table["word_number"].tolist()) == ([0, 1, 2, 3, -1, 4], [1, 2, 3, 4, pd.NA, 1])
+
+
+@pytest.mark.parametrize(("readers", "order"), [("1122", "abab"), ("1212", "aabb"), ("1122", "abba"), ("12", "aa")])
+def test_sentences_that_several_read_are_not_one_text(readers, order):
+    sentences = [{"a": "The ferry left.", "b": "A storm came."}[each] for each in order]
+    table = {"participant": [*readers], "story": 1, "sentence": sentences}
+    with pytest.raises(UserError, match="`--by participant`"):
+        read(table, by="story")
+    assert written(table, by="story", as_typed=True) == [" ".join(sentences)]
+    assert written(table, by=["story", "participant"])[0].count("ferry") == 1
+
+
+def test_the_sentences_of_a_story_may_differ_in_their_labels():
+    table = {"story": 1, "condition": [*"xy"], "subject": ["He", "She"], "sentence": ["He left.", "She came."]}
+    assert written(table, by="story") == ["He left. She came."]
+
+
+VERSIONS = {"word": [*"abcabd"], "form": [*"xxxyyy"]}
+TYPES = {"word": [*"abcad"], "word_id": [1, 2, 3, 1, 4]}
 
 
 @pytest.mark.parametrize(
@@ -156,6 +189,19 @@ def test_sentences_keep_their_spacing_and_an_empty_one_its_row():
         ({"Trial_ID": [1, 1, 2, 2]}, "`--by Trial_ID`", {"by": "Trial_ID"}, ["a b", "c d"]),
         ({"condition": [*"xxyy"]}, "`--by condition`", {"by": "condition"}, ["a b", "c d"]),
         ({"word": [*"abcabc"], "who": [*"pppqqq"]}, "`--by who`", {"by": "who"}, ["a b c"]),
+        (VERSIONS | {"region": [1, 2, 3, 1, 2, 3]}, "`--by form`", {"by": "form"}, ["a b c", "a b d"]),
+        ({"region": [1, 2, 1, 2], "form": [*"xxyy"]}, "`--by form`", {"by": "form"}, ["a b", "c d"]),
+        (VERSIONS, "`--by form`", {"by": "form"}, ["a b c", "a b d"]),
+        ({"word": [*"xabcyabc"], "form": [*"xxxxyyyy"]}, "`--by form`", {"by": "form"}, ["x a b c", "y a b c"]),
+        ({"stim": [1, 1, 2, 2]}, "`--by stim`", {"by": "stim"}, ["a b", "c d"]),
+        (VERSIONS | {"word_id": range(1, 7)}, "`--by form`", {"by": "form"}, ["a b c", "a b d"]),
+        ({"word": [*"abcabc"], "zone": range(6)}, "several times over", {"order": "zone"}, ["a b c a b c"]),
+        ({"zone": range(4), "cond": [*"xxyy"]}, "`--by cond`", {"by": "cond"}, ["a b", "c d"]),
+        ({"word_index": [1, 2, 5, 6], "number": [1, 2, 3, 4]}, "before 5", {"order": "word_index"}, ["a b c d"]),
+        ({"word_index": [1, 2, 3, 4], "number": [1, 2, 5, 6]}, "before 5", {"order": "number"}, ["a b c d"]),
+        ({"word_index": [1, 3, 5, 7], "number": [1, 2, 3, 4]}, "before 3", {"order": "number"}, ["a b c d"]),
+        (TYPES, "may number a vocabulary", {"as_typed": True}, ["a b c a d"]),
+        (TYPES | {"rt": range(5)}, "`--order word_id`", {"order": "word_id"}, ["a b c d"]),
         ({"word": [*"aabbcc"]}, "several times over", {"as_typed": True}, ["a a b b c c"]),
         ({"word": ["a", "NA"], "rt": ["NA", "1"]}, "`--skip word=NA`", {"skip": {"word": "NA"}}, ["a"]),
         ({"word": ["[CLS]", "a"]}, "`--replace '[CLS]='`", {"replace": {"[CLS]": ""}}, ["a"]),
@@ -177,6 +223,12 @@ def test_a_doubt_names_the_option_that_settles_it(columns, asked, options, texts
         ({"pos": ["DET", "N", "V", "N"], "position": ["early"] * 4, "region": [1, 1, 2, 2]}, {}, ["a b c d"]),
         ({"word_index": [4, 3, 2, 1], "position": [2, 1, 2, 1]}, {}, ["d c b a"]),
         ({"word_index": [1, 2, 4, 3], "item": [1, 1, 2, 2]}, {"by": "item"}, ["a b", "d c"]),
+        ({"word_index": [1, 2, 3, 4], "position": [0, 2, 4, 6]}, {}, ["a b c d"]),
+        ({"zone": range(4), "condition": [*"xxyx"], "reader": [*"ppqq"]}, {}, ["a b c d"]),
+        ({"word": [*"abcade"], "line": [1, 1, 1, 2, 2, 2]}, {}, ["a b c a d e"]),
+        ({"word_id": [70, 12, 31, 5], "position": [1, 2, 3, 4]}, {}, ["a b c d"]),
+        (TYPES | {"position": range(5)}, {}, ["a b c a d"]),
+        (TYPES | {"reader": [*"pppqq"]}, {}, ["a b c d"]),
         ({"word": ["NA", "null", "None", "nan"]}, {}, ["NA null None nan"]),
         ({"word": ["snake_case", "is a name"]}, {}, ["snake_case is a name"]),
     ],
@@ -195,6 +247,8 @@ def test_what_leaves_no_doubt_is_read(columns, options, texts):
         ("a.txt", '"word"\n"s1" "a"\n"s2" "b"\n', "a b"),
         ("a.csv", "n,word\n1,7,a\n2,7,b\n", "a b"),
         ("a.csv", "n,word\n1,a,\n2,b,\n", "a b"),
+        ("a.csv", 'n,word,note\n1,a\n1,b,odd\n1,"c,",\n', "a b c,"),
+        ("a.csv", "sentence,note\na b.,\n,odd\n", "a b."),
         ("a.csv", "word,next\na,word\nword,sentence\n", "a word"),
         ("a.txt", 'n;word;note\n1;a;"two\nlines"\n1;b\n', "a b"),
         ("a.txt", "In a\nword, he left\nat noon, alone.\n", "In a word, he left at noon, alone."),
@@ -210,6 +264,11 @@ def test_a_file_gives_the_words_that_its_writer_meant(tmp_path, name, content, t
     [
         ("a.tsv", 'n\tword\n1\t"No,"\n1\the\n', "row 2.*may be those of speech"),
         ("a.csv", "n,token\n1,A\n2,word\n3,more\n", "Row 3.*looks like data"),
+        ("a.csv", "n,word\n1,he\n1,ate,\n", "Row 3.*after 'ate'"),
+        ("a.csv", "n;word;rt\n1;ate;;\n1;he;\n", "Row 2.*after 'ate'"),
+        ("a.csv", "n,word\n1,ate\n1,,\n", "Row 3.*more cells than others"),
+        ("a.csv", "n,sentence,note\n1,It ran.\n2,As he ate, it ran.\n", "Row 3.*after 'As he ate'"),
+        ("a.csv", "n,sentence,note\n1,It ran.\n2,It cost 1,000 yen.\n", "Row 3.*after 'It cost 1'"),
         ("a.csv", "n,word\n1,a\nn,word\n1,b\n", "Row 3.*repeats the header"),
         ("a.txt", "n\ttoken\n1\ta\n2\tb\n", "looks like a table"),
         ("a.txt", "n word\n1 a\n2 b\n", "looks like a table"),

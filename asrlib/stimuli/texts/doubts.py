@@ -27,11 +27,12 @@ _UNDERSCORE = regex.compile(r"\p{L}[.,;:]?_\p{L}")
 _PAUSE = regex.compile(r"(?:sp|sil|spn|SP|SIL|SPN|\{(?:SL|NS|LG|BR|CG|LS)\}|(?i:\[(?:sil|silence|pause|noise)\]))$")
 _NUMBER = r"[-+]?\d+(?:[.,]\d+)?"
 
+_PARTING = r"(?<!\d)/ |(?<!\S)/\p{L}|\p{L}/\p{L}[^/:]{0,80}/\p{L}"  # beside a space, or twice between letters
 # What may mark a target or a region: its pattern, the option that reads it so, and whether prose has it now and then.
 _STIMULUS_MARKS = {
-    "*": (r"(?<![\d*])\*\p{L}|(?<![\w*])\*+\p{P}?\p{L}|\*\d[^*]{0,40}\*", "--marks", False),
+    "*": (r"(?<![\d*])\*\p{L}|(?<![\w*])\*+\p{P}?\p{L}|\*\d[^*]{0,40}\*|(?<![\d*] ?)\* \p{L}", "--marks", False),
     "|": (r"\|", "--region-marks", False),
-    "/": (r" / |\p{L}/\p{L}[^/:]{0,80}/\p{L}", "--region-marks", True),
+    **{mark: (_PARTING.replace("/", regex.escape(mark)), "--region-marks", True) for mark in "/\\^#"},
     "_": (r"\b_[^_]{1,200}_\b", "--marks", True),
     "[]": (r"\[(?!sic\])[^\[\]\p{L}]{0,9}\p{L}[^\[\]]*\]", "--marks", True),
     "{}": (r"\{[^{}]+\}", "--marks", True),
@@ -64,13 +65,18 @@ def letters_of(column: object) -> str:
     return regex.sub(r"\P{L}", "", str(column)).lower()
 
 
-def unused_columns(unused: pd.DataFrame, *, context: bool, target: bool) -> Iterator[str]:
-    """Those that seem to hold the `context` or the `target`, where that is lacking."""
-    for column, cells in unused.items():
-        if (cells.astype("str").fillna("") == "").all():
+def unused_columns(unused: pd.DataFrame, *, context: str, has_history: bool, target: bool) -> Iterator[str]:
+    """Those that seem to hold a context, beside the column `context` if one is named, or the `target` that lacks."""
+    for column, cells in unused.astype("str").fillna("").items():
+        if (cells == "").all():
             continue
-        if context and _LIKE_CONTEXT.fullmatch(letters_of(column)):
-            yield f"The column {column} is not used: add {option('--context-column', column)} to put it first."
+        if _LIKE_CONTEXT.fullmatch(letters_of(column)):
+            if has_history:
+                yield f"The column {column} is not used, as a row's history is its context: give its text a row."
+            elif not context:
+                yield f"The column {column} is not used: add {option('--context-column', column)} to put it first."
+            elif any(regex.search(r"[\s.!?。]", cell) for cell in cells):  # else it labels the context that is read
+                yield f"The column {column} is not used, as only one is read first: put its text into {context}."
         like = _LIKE_TARGET.fullmatch(letters_of(column))
         is_misspelt = SequenceMatcher(None, letters_of(column), "target").ratio() > 0.82
         if target and (like or is_misspelt):

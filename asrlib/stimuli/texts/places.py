@@ -1,14 +1,12 @@
 """Where each row's word stands in its text, in a table with a row a word."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import groupby, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice, pairwise
 
 import numpy as np
 import pandas as pd
 import regex
 
-from asrlib.errors import UserError
 from asrlib.files.columns import column_named
 from asrlib.stimuli.texts.columns import coded, groups, refuse_rows, rows_named
 from asrlib.stimuli.texts.doubts import ask, letters_of, option
@@ -24,14 +22,17 @@ _PLACES = (
 _REGIONS = (rf"region{_NUMBERED}?",)
 _TEXTS = tuple(
     rf"(?:{names})(?:{_NUMBERED}|name)?"
-    for names in ("story|text|passage|article|document|doc", "item|stimulus", "trial", "paragraph|sentence|sent")
+    for names in ("story|text|passage|article|document|doc", "item|stim|stimulus", "trial", "paragraph|sentence|sent")
 )
-_VERSIONS = (rf"(?:condition|cond){_NUMBERED}?", rf"(?:reader|participant|subject|subj|worker|pp){_NUMBERED}?")
+_CONDITIONS = (rf"(?:condition|cond){_NUMBERED}?",)
+_READERS = (rf"(?:reader|participant|subject|subj|worker|pp){_NUMBERED}?",)
+_TYPES = (r"(?:word|w)(?:id|index|idx)",)  # may also number the entries of a vocabulary
+_BLOCKS = 1_000  # which are enough to see whether they are alike
 _PHRASE = 10  # words, which prose seldom says twice
 
 
 class Rows:
-    """The rows of a table of words. One that is empty or skipped has the word "", and still fills its place."""
+    """The rows of a table of words or sentences. An empty or skipped one has the word "", and fills its place."""
 
     def __init__(self, table: pd.DataFrame, name: str, column: str, words: pd.Series, layout: WordLayout) -> None:
         self.table, self.name, self.layout, self.words = table, name, layout, words
@@ -48,10 +49,23 @@ class Rows:
         ask(self.name, self._several_texts(self.layout.order or usual[:1]))
         if self.layout.order:
             return self._numbers_by(self.layout.order)
-        if usual:
-            return self._numbers_by_any(usual)
-        ask(self.name, islice(self._repetitions(), 1))
-        return _counted(self.texts[self.read])
+        if not usual:
+            named = filter(self._varies, self._usual([*_CONDITIONS, *_READERS]))
+            doubts = chain(self._repetitions(self._read_rows(), named), self._returning_regions())
+            ask(self.name, (f"{each}, or `--order` with a column of the words' places." for each in islice(doubts, 1)))
+            return _counted(self.texts[self.read])
+        return self._numbers_by_any(usual)
+
+    def check_sentences(self) -> None:
+        """Those of one text may differ in their condition, and in a `subject` that is no reader."""
+        rows = self._read_rows()
+        has_twins = pd.DataFrame({"text": self.texts, "sentence": self.words.array})[self.read].duplicated().any()
+        named = filter(self._varies, self._usual(_READERS) if has_twins else [])
+        ask(self.name, (f"{each}." for each in islice(self._repetitions(rows, named), 1)))
+
+    def _read_rows(self) -> np.ndarray:
+        """Text by text, in the order of the file."""
+        return np.flatnonzero(self.read)[np.argsort(self.texts[self.read], kind="stable")]
 
     def _place_columns(self) -> list[str]:
         places, regions = (
@@ -61,18 +75,27 @@ class Rows:
         return places or [each for each in regions if self._clashes(self.texts, [self._values(each)]).empty]
 
     def _numbers_by_any(self, columns: Sequence[str]) -> np.ndarray:
-        """Of several columns, some may count something else, such as the words of each sentence."""
-        found = {}
-        for column in columns:
-            with suppress(UserError):
-                found[column] = self._numbers_by([column])
-        if not found:
-            return self._numbers_by(columns[:1])  # which says why not
-        first, *others = found
-        if other := next((each for each in others if (found[each] != found[first]).any()), None):
+        """Of several columns, some may count something else: the words of each sentence, letters, or types."""
+        possible = (list(filter(self._may_be_places, columns)) if columns[1:] else []) or columns[:1]
+        first, *others = counting = (list(filter(self._is_dense, possible)) if possible[1:] else []) or possible
+        numbers = self._numbers_by([first])
+        if other := next((each for each in others if (self._numbers_by([each]) != numbers).any()), None):
             choice = f"{option('--order', first)} or {option('--order', other)}"
             ask(self.name, [f"The columns {first} and {other} put the words in different orders: add {choice}."])
-        return found[first]
+        if first != possible[0] and (self._numbers_by(possible[:1]) == numbers).all():
+            counting = [possible[0], *counting]  # the likeliest column shows that most words are missing
+        doubts = chain(self._types(first), self._running_count(first, numbers), *map(self._gaps, counting))
+        ask(self.name, islice(doubts, 1))
+        return numbers
+
+    def _may_be_places(self, column: str) -> bool:
+        places = self._values(column)
+        is_single = np.isfinite(places[self.read]).all() and self._clashes(self.texts, [places]).empty
+        return bool(is_single) and not any(self._types(column))
+
+    def _is_dense(self, column: str) -> bool:
+        places = self._values(column)
+        return 2 * len(self._after_gaps(self.texts, places)) <= len(set(_combined([self.texts, places])[self.read]))
 
     def _numbers_by(self, columns: Sequence[str]) -> np.ndarray:
         places = [self._values(column) for column in columns]
@@ -83,8 +106,6 @@ class Rows:
         refuse_rows(self.name, faults, "`--skip` leaves rows out, and `--order` names another column.")
         if len(rows := self._clashes(self.texts, places)):
             ask(self.name, [self._two_words(rows, columns, places)])
-        if not self.layout.order and len(rows := self._after_gaps(self.texts, places[0])):
-            ask(self.name, [self._missing_words(rows, columns[0], places[0])])
         ranks = pd.Series(_combined(places)[self.read]).groupby(self.texts[self.read]).rank(method="dense")
         return ranks.to_numpy(int) - 1
 
@@ -120,7 +141,9 @@ class Rows:
             f"start again within a text, use {option('--order', counter, *columns)}."
         )
 
-    def _missing_words(self, rows: pd.Index, column: str, places: np.ndarray) -> str:
+    def _gaps(self, column: str) -> Iterator[str]:
+        if (rows := self._after_gaps(self.texts, places := self._values(column))).empty:
+            return
         cause = f"No row fills the {column} before {places[rows[0]]:.12g} ({rows_named(self.table.index[rows[:1]])})."
         for reader in self.layout.by:
             texts = groups(self.table, rest := [each for each in self.layout.by if each != reader], self.name)
@@ -128,7 +151,7 @@ class Rows:
                 use = f"use {option('--by', *rest)} alone" if rest else "leave out `--by`"
                 cause += f" Another {reader} has the missing words: {use}, which puts each text together from all."
                 break
-        return f"{cause} If nothing is missing, add {option('--order', column)}."
+        yield f"{cause} If nothing is missing, add {option('--order', column)}."
 
     def _several_texts(self, order: Sequence[str]) -> Iterator[str]:
         if not self.layout.by and (column := next(filter(self._varies, self._usual(_TEXTS)), None)):
@@ -138,15 +161,60 @@ class Rows:
                 f"{doubt} If they are parts of one text, use {option('--order', column, *order)}." if as_one else doubt
             )
 
-    def _repetitions(self) -> Iterator[str]:
-        """Without places, nothing shows that two rows are one word."""
-        way_out = "or `--order` with a column of the words' places"
-        for column in filter(self._varies, self._usual(_VERSIONS)):
-            yield f"One text has several values of {column}: add {option('--by', column)}, {way_out}."
-        for words in set(map(tuple, in_texts(self.texts[self.read], self.words[self.read]))):
-            if _comes_again(words):
-                by = option("--by", next(iter(self._varying_labels()), "COLUMN"))
-                yield f"The text that begins {' '.join(words[:4])!r} comes several times over: add {by}, {way_out}."
+    def _types(self, column: str) -> Iterator[str]:
+        """Each word has one number, and some come more often than others, though no label tells their rows apart."""
+        if column not in self._usual(_TYPES):
+            return
+        rows = pd.DataFrame({"text": self.texts, "place": self._values(column), "word": self.words.array})[self.read]
+        counts = rows.value_counts()
+        if counts.index.droplevel("place").is_unique and counts.groupby("text").nunique().max() > 1:
+            labels = [each for each in self._varying_labels() if each != column]
+            again = rows.index[rows.assign(label=groups(self.table, labels, self.name)[self.read]).duplicated()]
+            if len(again):
+                yield (
+                    f"The {column} comes back with its word ({rows_named(self.table.index[again[:1]])}), so it may "
+                    f"number a vocabulary. If it is the word's place, add {option('--order', column)}."
+                )
+
+    def _running_count(self, column: str, numbers: np.ndarray) -> Iterator[str]:
+        """Where no place of a text has two rows, the count may run on through its readers or conditions."""
+        texts = self.texts[self.read]
+        order = np.lexsort([numbers, texts])
+        rows = np.flatnonzero(self.read)[order]
+        has_twins = pd.DataFrame({"text": texts, "number": numbers}).duplicated()
+        if len(rows := rows[~np.isin(texts[order], texts[has_twins])]):
+            # A condition that comes and goes is one of words, not of the whole text.
+            named = (each for each in self._usual(_CONDITIONS) if self._varies(each) and self._holds_on(rows, each))
+            for doubt in self._repetitions(rows, named):
+                yield f"{doubt}, or {option('--order', column)} if it is meant as one."
+
+    def _returning_regions(self) -> Iterator[str]:
+        rows = self._read_rows()
+        for region in filter(self._is_numeric, self._usual(_REGIONS)):
+            if not self._holds_on(numbered := rows[np.isfinite(self._values(region)[rows])], region):
+                parting = (each for each in self._varying_labels() if self._holds_on(numbered, region, within=[each]))
+                by = option("--by", next((each for each in parting if each != region), "COLUMN"))
+                yield f"A number of {region} comes back within one text: add {by}"
+
+    def _holds_on(self, rows: np.ndarray, column: str, within: Sequence[str] = ()) -> bool:
+        """Whether each of the column's values is one stretch of these rows, in each text."""
+        texts = groups(self.table, [*self.layout.by, *within], self.name)[rows]
+        labels = _combined([texts, groups(self.table, [column], self.name)[rows]])[np.argsort(texts, kind="stable")]
+        return np.count_nonzero(np.diff(labels)) + 1 == len(set(labels))
+
+    def _repetitions(self, rows: np.ndarray, named: Iterable[str]) -> Iterator[str]:
+        """Signs that these rows, in the order of reading, hold a text more than once. So do the columns `named`."""
+        for column in named:
+            yield f"One text has several values of {column}: add {option('--by', column)}"
+        texts, words = self.texts[rows], self.words.iloc[rows]
+        labels = self._varying_labels()
+        for column in sorted(labels, key=lambda each: each not in self._usual(_READERS)):
+            if _has_like_blocks(texts, groups(self.table, [column], self.name)[rows], words):
+                yield f"The column {column} parts one text into blocks that are alike: add {option('--by', column)}"
+        for each in dict.fromkeys(map(tuple, in_texts(texts, words))):
+            if _comes_again(each):
+                start, by = " ".join(each[:4])[:60], option("--by", next(iter(labels), "COLUMN"))
+                yield f"The text that begins {start!r} comes several times over: add {by}"
 
     def _usual(self, names: Sequence[str]) -> list[str]:
         return [each for pattern in names for each in self.others if regex.fullmatch(pattern, letters_of(each))]
@@ -155,8 +223,8 @@ class Rows:
         """The columns that might tell texts apart, the likeliest first."""
         counts = {column: len(coded(self.table, column, self.name)[1]) for column in self.others}
         few = sorted((column for column in counts if counts[column] <= len(self.table) // 2), key=counts.__getitem__)
-        usual = self._usual([_VERSIONS[0], *_TEXTS])
-        return [column for column in dict.fromkeys([*usual, *few]) if self._varies(column)]
+        usual = self._usual([*_CONDITIONS, *_TEXTS])
+        return [column for column in dict.fromkeys([*usual, *few, *self._usual(_READERS)]) if self._varies(column)]
 
     def _varies(self, column: str) -> bool:
         labels = pd.Series(groups(self.table, [column], self.name)[self.read])
@@ -189,6 +257,18 @@ def _counted(texts: np.ndarray) -> np.ndarray:
 def _combined(keys: Sequence[np.ndarray]) -> np.ndarray:
     """One number a row, which sorts as the keys do."""
     return pd.Series(keys[0]).groupby(list(keys), dropna=False).ngroup().to_numpy()
+
+
+def _has_like_blocks(texts: np.ndarray, labels: np.ndarray, words: pd.Series) -> bool:
+    """Whether half the blocks of one label begin or end as the one before does, which sentences of prose do not."""
+    borders = [0, *np.flatnonzero(np.diff(texts) | np.diff(labels)) + 1, len(texts)][:_BLOCKS]
+    blocks = [(texts[start], " ".join(words.array[start:stop]).split()) for start, stop in pairwise(borders)]
+    alike = [
+        len(one) > 1 and (one[:2] == other[:2] or one[-3:] == other[-3:])
+        for (text, one), (next_text, other) in pairwise(blocks)
+        if text == next_text
+    ]
+    return 2 * sum(alike) >= len(alike) > 0
 
 
 def _comes_again(words: Sequence[str]) -> bool:

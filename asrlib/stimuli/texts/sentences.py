@@ -62,14 +62,16 @@ class _Found(NamedTuple):
     sentence: str = ""
 
 
-def read_items(file: FilePath, layout: Layout = PLAIN_LAYOUT) -> Items:
+def read_items(file: FilePath, layout: Layout = PLAIN_LAYOUT, *, has_history: bool = False) -> Items:
     table = read_table(
         file, layout.required, _USUAL, MAX_ROWS, sheet=layout.sheet, hint=_OTHER_COLUMNS, as_typed=layout.as_typed
     )
-    return items_of(table, Path(file).name, layout)
+    return items_of(table, Path(file).name, layout, has_history=has_history)
 
 
-def items_of(table: pd.DataFrame, name: str = "the table", layout: Layout = PLAIN_LAYOUT) -> Items:
+def items_of(
+    table: pd.DataFrame, name: str = "the table", layout: Layout = PLAIN_LAYOUT, *, has_history: bool = False
+) -> Items:
     """Find every row's targets, or refuse with all the rows at fault."""
     _check_length(len(table), name)
     reader = _Reader(table, name, layout)
@@ -87,7 +89,7 @@ def items_of(table: pd.DataFrame, name: str = "the table", layout: Layout = PLAI
                 )
         _check_length(len(found), name)
     if not layout.as_typed:
-        doubts.ask(name, reader.doubts(found, places))
+        doubts.ask(name, reader.doubts(found, places, has_history))
     reader.warn()
     if not layout.skip_bad_rows or all(each.target is NO_TARGET for each in found):
         refuse_rows(name, reader.faults, "" if layout.skip_bad_rows else SKIP_THEM)
@@ -200,14 +202,14 @@ class _Reader:
     def _scores_whole(self) -> bool:
         return not (self.target in self.columns or self.layout.marks or self.layout.has_regions)
 
-    def doubts(self, found: Sequence[_Found], places: Sequence[int]) -> Iterator[str]:
+    def doubts(self, found: Sequence[_Found], places: Sequence[int], has_history: bool) -> Iterator[str]:
         pairs = dict.fromkeys(
             (place, each.target.sentence or each.sentence) for place, each in zip(places, found, strict=True)
         )
         read = pd.Series([text for _, text in pairs], self.table.index[[place for place, _ in pairs]], "str")
         read = read.str.replace("\n", " ")
         yield from doubts.unused_columns(
-            self._unused(), context=not self.layout.context_column, target=self._scores_whole
+            self._unused(), context=self.layout.context_column, has_history=has_history, target=self._scores_whole
         )
         yield from doubts.software_marks(read)
         yield from doubts.stimulus_marks(read, has_targets=True)

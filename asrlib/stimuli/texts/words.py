@@ -17,7 +17,7 @@ from asrlib.files.columns import column_named
 from asrlib.files.fingerprints import fingerprint
 from asrlib.files.inputs import FilePath, existing_file, read_text
 from asrlib.files.tables import read_table
-from asrlib.stimuli.spacing import ENDS_IN_HYPHEN, Span, as_scored, evenly_spaced, touching
+from asrlib.stimuli.spacing import ENDS_IN_HYPHEN, UNSURE, Span, as_scored, evenly_spaced, touching
 from asrlib.stimuli.texts import doubts
 from asrlib.stimuli.texts.columns import (
     SKIPPED,
@@ -38,6 +38,7 @@ MAX_WORD_LENGTH = 10_000  # characters
 MAX_TEXT_BYTES = 15_000_000  # of the distinct texts, as a tokenizer takes over a hundred times as much memory
 NO_WORD = "not scored: the row has no word"
 AFTER_HYPHEN = "joined to the row before it, which ends in a hyphen"
+UNSURE_SPACE = "the table does not show whether a space stands beside this mark"
 _USUAL = ("word", "sentence")
 _OTHER_COLUMNS = "`--word-column` or `--sentence-column` names another."
 
@@ -142,6 +143,8 @@ def _texts_of(table: pd.DataFrame, name: str, layout: WordLayout) -> Texts:
         more = doubts.non_words(table, column, read) if has_words else doubts.stimulus_marks(read, has_targets=False)
         doubts.ask(name, chain(doubts.software_marks(read), more, doubts.answers(table, is_read)))
     if not has_words:
+        if layout.by and is_read.any() and not (layout.as_typed or layout.order):
+            Rows(table, name, column, read, layout).check_sentences()
         return _split(
             table, name, read, skipped, groups(table, layout.by, name) if layout.by else np.arange(len(table)), layout
         )
@@ -210,10 +213,13 @@ def _gathered(
     distinct = [Text(each, frozenset(touching(each) if join else ())) for each in first_units]
     units = np.full(len(table), -1)
     units[is_read] = np.array(starts)[rows["text"]] + numbers
-    return Texts(name, table, distinct, units, _notes(distinct, first_units.values(), units, skipped))
+    unsure = words.isin(UNSURE if join else ()).to_numpy()
+    return Texts(name, table, distinct, units, _notes(distinct, first_units.values(), units, skipped, unsure))
 
 
-def _notes(texts: Sequence[Text], first_units: Iterable[int], units: np.ndarray, skipped: np.ndarray) -> pd.Series:
+def _notes(
+    texts: Sequence[Text], first_units: Iterable[int], units: np.ndarray, skipped: np.ndarray, unsure: np.ndarray
+) -> pd.Series:
     after_hyphen = [
         first + at
         for text, first in zip(texts, first_units, strict=True)
@@ -222,7 +228,7 @@ def _notes(texts: Sequence[Text], first_units: Iterable[int], units: np.ndarray,
     ]
     notes = pd.Series(None, range(len(units)), "str")
     causes = [(skipped, SKIPPED), (units < 0, NO_WORD), (np.isin(units, after_hyphen), AFTER_HYPHEN)]
-    return notes.case_when(causes).dropna().astype("str")
+    return notes.case_when([*causes, (unsure, UNSURE_SPACE)]).dropna().astype("str")
 
 
 def _check_length(words: int, name: str) -> None:
