@@ -125,7 +125,8 @@ def _with_progress(run: ModelRun, crew: Crew, units: Sequence[int]) -> Iterator[
     if not units:
         return
     label = f"Scoring {Path(run.checkpoint.model).name} {run.label}"
-    with tqdm(total=len(units), desc=label, unit=run.unit, leave=None, delay=1) as progress:
+    delay = 1 if run.checkpoint.origin == "wired" else 0  # a hand-wired learner is mostly done by then
+    with tqdm(total=len(units), desc=label, unit=run.unit, leave=None, delay=delay) as progress:
         for scores, machine in crew.score_all(units):
             yield scores, machine
             progress.update(scores[run.unit].nunique())

@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import nbformat
 import pandas as pd
@@ -42,13 +43,14 @@ def test_a_users_text_is_shown_as_typed_in_pages_charts_and_downloads(small_book
     own = (paths.installed_book() / "notebooks" / "your-sentences.py").read_text().partition("# ## Things to try")[0]
     root = small_book("")
     (root / "notebooks" / "only.py").write_text(own.replace("[manual](../book/manual/sentences.md)", "manual"))
+    shutil.copytree(paths.installed_book() / "notebooks" / "studies", root / "notebooks" / "studies")
     conditions = ["<script>alert(1)</script>", "=$x$ & *y*"]
     rows = [
         (item, name, f"{word} {name} bat", "bat") for item, word in enumerate(["bas", "bes"]) for name in conditions
     ]
     pd.DataFrame(rows, columns=["item", "condition", "sentence", "target"]).to_csv(root / "items.csv", index=False)
     (root / "book" / "chapters.yml").write_text(
-        f"only:\n  parameters: {{file: items.csv, model: {tiny_folder('gpt2')}}}"
+        f"only:\n  parameters: {{file: items.csv, as_typed: true, model: {tiny_folder('gpt2')}}}"
     )
     assert main(["book", "--pdf"]) == 0, capsys.readouterr().err
     assert (root / "_build" / "book.pdf").read_bytes().startswith(b"%PDF")
