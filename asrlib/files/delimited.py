@@ -203,4 +203,7 @@ def _cells(
         quoting=csv.QUOTE_MINIMAL if has_quoting else csv.QUOTE_NONE,
         strict=strict,
     )
-    return ([cell.strip() for cell in row] for row in reader)
+    for row in reader:
+        if strict and any(cell.startswith("\n") for cell in row):  # two lone marks would swallow what lies between
+            raise csv.Error("a quotation mark ends its line")
+        yield [cell.strip() for cell in row]

@@ -275,6 +275,7 @@ def test_a_file_gives_the_words_that_its_writer_meant(tmp_path, name, content, t
         ("a.txt", "word\na\nb\n", "looks like a table"),
         ("a.txt", "a" * 10_001, "row 1: a word has more than the limit"),
         ("a.csv", "word\n" + "a" * 10_001, "row 2: a word has more than the limit"),
+        ("a.csv", 'word\nHe\nsaid\n"\nno\n"\ntoday\n', "Row 4.*stray or unclosed quotation mark"),
         ("a.csv", "a" * 200_000, "enormous cell"),
     ],
     ids=lambda value: value[:20],
