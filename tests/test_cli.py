@@ -48,7 +48,7 @@ def test_the_defaults_are_the_documented_ones(tiny_folder, capsys):
         (["--padding", "bas"], "for XLNet alone"),
         (["--setting", "seen/seen"], "asrlib mine"),
         (["--setting", "seen/seen", "--ranking", "absent.csv"], "no file 'absent.csv'"),
-        (["--out", "scores.xls"], ".csv or .parquet"),
+        (["--out", "scores.xls"], ".csv, .xlsx or .parquet"),
         (["--out", "absent/scores.csv"], "existing, writable folder"),
         (["--model", "./absent"], "no such folder"),
         (["--model", "not a name"], "Cannot load the model 'not a name'"),

@@ -88,7 +88,7 @@ def trained(folder):
     """A model in memory as a subject, and the losses of a training."""
     loaded = asrlib.load_subject(CAUSAL, "cpu")
     torch.manual_seed(0)
-    config = transformers.GPT2Config(n_layer=1, n_embd=8, n_head=1, resid_pdrop=0, embd_pdrop=0, attn_pdrop=0)
+    config = transformers.GPT2Config(n_layer=1, n_embd=8, n_head=1, resid_pdrop=0.0, embd_pdrop=0.0, attn_pdrop=0.0)
     subject = asrlib.load_subject(transformers.GPT2LMHeadModel(config), tokenizer=loaded.tokenizer)
     options = {"steps": 4, "learning_rate": 0.01, "tests": 2, "label": "it", "progress": Progress(folder / "progress")}
     losses = pd.DataFrame(train(subject.model, lambda: np.arange(12).reshape(2, 6), **options), columns=["at", "loss"])

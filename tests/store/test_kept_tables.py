@@ -215,7 +215,8 @@ def test_a_vouch_travels_with_a_published_table(copy, monkeypatch):
     assert stored_runs(paths.published_store())[0].manifest() == before
 
 
-def test_a_notebook_is_followed_through_its_cells(copy):
+def test_a_notebook_is_followed_through_its_cells(copy, monkeypatch):
+    monkeypatch.delattr("__main__.__file__", raising=False)  # a kernel has none
     notebook = {"__name__": "__main__", "kept_table": kept_table, "pd": pd, "made": []}
 
     def run(cell):
