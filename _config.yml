@@ -33,7 +33,7 @@ sphinx:
     bibtex_reference_style: author_year
     bibtex_cite_id: cite-{key} # numbered ids would collide in the PDF, which is one page
     autodoc_typehints: none
-    myst_heading_anchors: 2
+    myst_heading_anchors: 3
     nb_render_markdown_format: myst # so that computed prose can link and cite
     nb_code_prompt_show: Show code
     nb_code_prompt_hide: Hide code

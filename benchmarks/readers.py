@@ -20,7 +20,8 @@ MODEL, WORDS, READERS = "distilbert/distilgpt2", 1000, [1, 1000]
 def save_readings(file: Path, readers: int) -> None:
     """Each reader's rows are shuffled."""
     sentences = pd.read_csv(paths.book_root() / "book" / "example-items.csv")["sentence"]
-    words, random = np.resize(" ".join(sentences).split(), WORDS), np.random.default_rng(0)
+    random = np.random.default_rng(0)
+    words = random.choice(" ".join(sentences).split(), WORDS)
     zones = np.concatenate([random.permutation(WORDS) for _ in range(readers)])
     columns = {"reader": np.repeat([f"r{number}" for number in range(readers)], WORDS), "story": "items"}
     columns |= {"zone": zones + 1, "word": words[zones], "rt": random.gamma(4, 80, len(zones)).round(1)}

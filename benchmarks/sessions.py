@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from statistics import mean
 
 import numpy as np
 import pandas as pd
@@ -69,7 +70,11 @@ def growth(folder: Path, model: str, sessions: int) -> dict[str, object]:
     subject = asrlib.load_subject(folder / "model" if model == TINY else model, "cpu")
     table = trials(sessions, LETTERS[model])
     score_sessions(subject, table.iloc[[0, -1]], store=folder / "first")  # imports what the run needs
-    seconds, _ = timed(partial(score_sessions, subject, table, store=folder / f"store-{sessions}"))
+    # One timing of a second is mostly noise, so the tiny model's short run is repeated to match its long one.
+    stores = [
+        folder / f"store-{sessions}-{each}" for each in range(max(SESSIONS[TINY]) // sessions if model == TINY else 1)
+    ]
+    seconds = mean(timed(partial(score_sessions, subject, table, store=store))[0] for store in stores)
     return {"model": model, "sessions": sessions, "seconds": seconds, "peak GB": peak_gigabytes()}
 
 
