@@ -21,6 +21,8 @@ def prefers_onednn(name: str, instructions: str) -> bool:
 
 _HAS_ONEDNN = hasattr(torch.ops.mkldnn, "_linear_pointwise")
 _USES_ONEDNN = _HAS_ONEDNN and prefers_onednn(processor(), torch.backends.cpu.get_cpu_capability())
+# On any of AMD's, MKL loses a fifth of its rate on the wide layers of a large model.
+_WIDE_USES_ONEDNN = _HAS_ONEDNN and prefers_onednn(processor(), "AVX512")
 # Without AVX-512, an x86 processor has no half-precision products, and torch's stand-in is many times slower.
 _EMULATED = (torch.bfloat16, torch.float16) if torch.backends.cpu.get_cpu_capability() == "AVX2" else ()
 
@@ -57,7 +59,8 @@ def linear(hidden: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None
             rows = slice(start, start + _WIDEST_PRODUCT)
             product[..., rows] = linear(hidden, weight[rows], None if bias is None else bias[rows])
         return product
-    if _USES_ONEDNN:  # it could apply the GELU too, but takes several times as long over that as torch does
+    if _USES_ONEDNN or (_WIDE_USES_ONEDNN and len(weight) > _WIDEST_PRODUCT):
+        # It could apply the GELU too, but takes several times as long over that as torch does.
         return torch.ops.mkldnn._linear_pointwise(hidden, weight, bias, "none", [], "")
     return functional.linear(hidden, weight, bias)
 

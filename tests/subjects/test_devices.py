@@ -88,10 +88,11 @@ def test_a_batch_is_filled_across_cycles_and_scores_leave_the_device_once(tiny_f
 
 @pytest.mark.parametrize("shape", [(1, 40), (3, 7, 40), (0, 40)])
 @pytest.mark.parametrize("with_bias", [True, False])
-def test_the_fast_product_is_torchs_own(shape, with_bias):
+@pytest.mark.parametrize("width", [5120, 9000])
+def test_the_fast_product_is_torchs_own(shape, with_bias, width):
     torch.manual_seed(0)
-    hidden, weight = torch.randn(*shape[:-1], 80)[..., ::2], torch.randn(40, 9000).T
-    bias = torch.randn(9000) if with_bias else None
+    hidden, weight = torch.randn(*shape[:-1], 80)[..., ::2], torch.randn(40, width).T
+    bias = torch.randn(width) if with_bias else None
     expected = torch.nn.functional.linear(hidden, weight, bias)
     for inference in (True, False):
         with torch.inference_mode(inference):
