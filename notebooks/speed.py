@@ -131,20 +131,28 @@ benchmark_table(
 benchmark_table(
     "large_models",
     "Table H",
-    "Time and peak memory in each precision. The differences are those of a word's score from float32's, and the last "
-    "column is the grammar's effect, all in bits.",
+    "The rate of the model's linear layers, as a share of the machine's fastest matrix product, and peak memory.",
+    ["seconds", "time in products", "share of fastest", "peak GB", "times its weights"],
+)
+
+# %%
+benchmark_table(
+    "large_models",
+    "Table I",
+    "How far a word's score lies from float32's in the same runs, and the grammar's effect, all in bits.",
+    ["mean difference", "largest difference", "effect"],
 )
 
 # %% [markdown]
 # ## On a GPU
 
 # %%
-benchmark_table("gpu", "Table I", "Seconds for a cycle, on full-size models with random weights.")
+benchmark_table("gpu", "Table J", "Seconds for a cycle, on full-size models with random weights.")
 
 # %%
 benchmark_table(
     "host",
-    "Table J",
+    "Table K",
     "The processor's own milliseconds for a cycle, which a GPU may have to wait for: all but the model's forward pass. "
     "Each is the median of three rounds, and is also given as a share of an earlier commit's.",
 )
@@ -154,7 +162,7 @@ benchmark_table(
 
 # %%
 table(
-    "Table K",
+    "Table L",
     f"How far {model_name(model)}'s scores lie from float32's, in bits, over {cycles} cycles. The stored runs were "
     "made on a CPU, and a GPU rounds in other places.",
     errors,

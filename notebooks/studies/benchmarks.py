@@ -30,7 +30,7 @@ def benchmark_rows(name: str) -> pd.DataFrame:
     return rows.set_index(rows.select_dtypes("str").columns.tolist())
 
 
-def benchmark_table(name: str, label: str, caption: str) -> HTML | None:
+def benchmark_table(name: str, label: str, caption: str, columns: list[str] | None = None) -> HTML | None:
     """The benchmark's results with its command and hardware, or a notice if it has no record."""
     try:
         record = json.loads(_record(name).read_bytes())
@@ -38,7 +38,7 @@ def benchmark_table(name: str, label: str, caption: str) -> HTML | None:
         notice(f"No run of benchmarks/{name}.py is on record, so there is no figure.")
         return None
     where = f"From “{record['command']}” on {record['hardware']}, with torch {record['versions']['torch']}."
-    styled = benchmark_rows(name).style.format(_FORMATS, precision=2, na_rep="–")
+    styled = benchmark_rows(name)[columns or slice(None)].style.format(_FORMATS, precision=2, na_rep="–")
     return table(label, f"{caption} {where}", styled)
 
 

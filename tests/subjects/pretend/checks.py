@@ -34,7 +34,7 @@ RUNS = {
     "thesis": partial(asrlib.run_priming, protocol="thesis", cycles=1, probe_tokens=2),
     "grammar": lambda subject, **options: asrlib.run_grammar(subject, "aab-abb", 1, from_position=2, **options),
     "sentences": lambda subject, **options: asrlib.score_sentences(subject, SENTENCES, **options),
-    "words": lambda subject, **options: asrlib.score_words(subject, WORDS, **options),
+    "words": lambda subject, **options: asrlib.score_words(subject, WORDS, order="position", **options),
 }
 layouts = pytest.mark.parametrize("layout", ["one device", "split", "offloaded"])
 families = pytest.mark.parametrize("model_type", ["gpt2", "bert", "xlnet"])
